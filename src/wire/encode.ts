@@ -1,0 +1,46 @@
+import type { Framing } from './framing.js';
+
+/** Marks where bytes go in the JSON text. Random, so that no string in a message can pass for it. */
+const MARK = `base64:${Math.random().toString(36).slice(2)}${Math.random().toString(36).slice(2)}`;
+
+/** The bytes met while the current message is being serialised. */
+let met: Buffer[] | undefined;
+
+/** Bytes that travel as a base64 string. They go into the frame directly, and not through `JSON.stringify`. */
+export class Base64 {
+  readonly #bytes: Buffer;
+
+  constructor(bytes: Uint8Array) {
+    this.#bytes = Buffer.from(bytes.buffer, bytes.byteOffset, bytes.byteLength);
+  }
+
+  toJSON(): string {
+    if (!met) return this.#bytes.toString('base64');
+    met.push(this.#bytes);
+    return MARK;
+  }
+}
+
+/** A frame as Latin-1 text, a character a byte: in one piece, or in several if it holds bulk data. */
+export type Frame = string | string[];
+
+/** Encodes one message. Throws a RangeError if it is over `limit`, and a TypeError if it is not JSON. */
+export function encodeFrame(message: object, framing: Framing, limit: number): Frame {
+  const bulk: Buffer[] = [];
+  let text: string;
+  met = bulk;
+  try {
+    text = JSON.stringify(message);
+  } finally {
+    met = undefined;
+  }
+  let length = Buffer.byteLength(text);
+  const ascii = length === text.length;
+  for (const bytes of bulk) length += Math.ceil(bytes.length / 3) * 4 - MARK.length;
+  if (length > limit) throw new RangeError(`it is ${length} bytes, and the limit is ${limit}`);
+
+  const body = ascii ? text : Buffer.from(text).toString('latin1');
+  if (bulk.length === 0) return framing.head(length) + body + framing.tail;
+  const pieces = body.split(MARK).flatMap((piece, index) => [piece, bulk[index]?.toString('base64') ?? framing.tail]);
+  return [framing.head(length), ...pieces];
+}

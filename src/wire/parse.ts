@@ -1,0 +1,68 @@
+import { isAscii, isUtf8 } from 'node:buffer';
+import type { WireLimits } from './framing.js';
+import { quote, WireError } from './wire-error.js';
+
+const QUOTE = 0x22;
+const BACKSLASH = 0x5c;
+const COMMA = 0x2c;
+/** From this size on, checking for ASCII and copying beats decoding UTF-8. */
+const BULK_BYTES = 16 * 1024;
+
+/** Turns a frame's body into a JSON value, or throws a WireError. */
+export function parseBody(buffer: Buffer, start: number, end: number, limits: WireLimits): unknown {
+  const ascii = end - start >= BULK_BYTES && isAscii(buffer.subarray(start, end));
+  const text = buffer.toString(ascii ? 'latin1' : 'utf8', start, end);
+  if (text.includes('\ufffd') && !isUtf8(buffer.subarray(start, end))) {
+    throw malformed('invalid UTF-8', buffer.subarray(start, end));
+  }
+  if (text.length > limits.depth || text.length > limits.values) checkStructure(text, limits);
+  try {
+    return JSON.parse(text);
+  } catch {
+    throw malformed('malformed JSON', buffer.subarray(start, end));
+  }
+}
+
+function malformed(what: string, body: Buffer): WireError {
+  if (!isAscii(body) && (body.at(-1) !== 0x7d || what === 'malformed JSON')) {
+    return new WireError(
+      `sent ${what}, probably cut short by a length counted in characters and not bytes: ${quote(body)}`,
+      'Encode the message as UTF-8 first, then take the length of the bytes.',
+    );
+  }
+  return new WireError(`sent ${what}: ${quote(body)}`, 'A frame holds exactly one JSON object, in UTF-8.');
+}
+
+/** Runs before the parser, which would build millions of objects from a few megabytes of brackets. */
+function checkStructure(text: string, limits: WireLimits): void {
+  let depth = 0;
+  let values = 0;
+  for (let at = 0; at < text.length; at++) {
+    const code = text.charCodeAt(at);
+    if (code === QUOTE) {
+      at = endOfString(text, at);
+    } else if (code === COMMA) {
+      values++;
+    } else if (code === 0x5b || code === 0x7b) {
+      values++;
+      if (++depth > limits.depth) throw new WireError(`sent JSON nested deeper than the limit of ${limits.depth}`);
+    } else if (code === 0x5d || code === 0x7d) {
+      depth--;
+    }
+  }
+  if (values > limits.values) {
+    throw new WireError(
+      `sent a message of more JSON values than the limit of ${limits.values}`,
+      'Send large results in several messages.',
+    );
+  }
+}
+
+function endOfString(text: string, opening: number): number {
+  for (let at = text.indexOf('"', opening + 1); at >= 0; at = text.indexOf('"', at + 1)) {
+    let before = at - 1;
+    while (text.charCodeAt(before) === BACKSLASH) before--;
+    if ((at - before) % 2 === 1) return at;
+  }
+  return text.length;
+}
