@@ -1,0 +1,27 @@
+import type { Fault } from './error.js';
+
+const watchers = new WeakMap<AbortSignal, Set<() => void>>();
+
+/**
+ * Calls `onAbort` if `signal` aborts, until the returned function is called. A signal gets one listener however
+ * many calls share it: Node warns past ten, and removes them in linear time.
+ */
+export function watchAbort(signal: AbortSignal, onAbort: () => void): () => void {
+  const watching = watchers.get(signal) ?? listen(signal);
+  watching.add(onAbort);
+  return () => watching.delete(onAbort);
+}
+
+function listen(signal: AbortSignal): Set<() => void> {
+  const watching = new Set<() => void>();
+  watchers.set(signal, watching);
+  const tell = (): void => {
+    for (const onAbort of watching) onAbort();
+  };
+  signal.addEventListener('abort', tell, { once: true });
+  return watching;
+}
+
+export function abortedBy(signal: AbortSignal): Fault {
+  return { code: 'aborted', what: 'the caller aborted it', cause: signal.reason };
+}

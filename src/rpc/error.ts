@@ -1,0 +1,86 @@
+import { QUOTED_TEXT } from './limits.js';
+
+/** Who or what failed. */
+export type ErrorCode =
+  /** The caller: bad arguments, a message that cannot be sent, or a call after `close()`. */
+  | 'usage'
+  /** The caller aborted the call, or closed the plugin under it. */
+  | 'aborted'
+  /** The host's set-up: a manifest or command that cannot be used. */
+  | 'setup'
+  /** The plugin could not be confined, so it was not started. */
+  | 'sandbox'
+  /** The other end answered with a JSON-RPC error. */
+  | 'answer'
+  /** The other end broke the protocol. */
+  | 'protocol'
+  | 'timeout'
+  /** The process ended, or closed its pipes. */
+  | 'died'
+  /** The restart budget is used up. */
+  | 'crash-loop';
+
+export interface ErrorFacts {
+  readonly plugin?: string | undefined;
+  readonly method?: string | undefined;
+  readonly exitCode?: number | undefined;
+  readonly signal?: string | undefined;
+  /** The end of what the process wrote to stderr. */
+  readonly stderr?: string | undefined;
+  /** What to do about it. */
+  readonly hint?: string | undefined;
+  /** The code and `data` of a JSON-RPC error. */
+  readonly rpcCode?: number | undefined;
+  readonly data?: unknown;
+  readonly cause?: unknown;
+}
+
+export class OutriggerError extends Error {
+  readonly code: ErrorCode;
+  declare readonly plugin?: string;
+  declare readonly method?: string;
+  declare readonly exitCode?: number;
+  declare readonly signal?: string;
+  declare readonly stderr?: string;
+  declare readonly hint?: string;
+  declare readonly rpcCode?: number;
+  declare readonly data?: unknown;
+
+  constructor(code: ErrorCode, message: string, { cause, ...facts }: ErrorFacts = {}) {
+    super(message, cause === undefined ? undefined : { cause });
+    this.code = code;
+    Object.assign(this, Object.fromEntries(Object.entries(facts).filter(([, fact]) => fact !== undefined)));
+  }
+
+  /** For a handler to throw: the request is answered with exactly this JSON-RPC error. */
+  static answer(rpcCode: number, message: string, data?: unknown): OutriggerError {
+    return new OutriggerError('answer', message, { rpcCode, data });
+  }
+}
+OutriggerError.prototype.name = 'OutriggerError';
+
+/** A cause of failure, before it is tied to a call. One fault can fail many calls. */
+export interface Fault extends ErrorFacts {
+  readonly code: ErrorCode;
+  /** Reads on from the name of the end that failed: "exited with code 3". */
+  readonly what: string;
+}
+
+/** The error that one call gets for `fault`. Without a plugin's id, the other end is the host. */
+export function toError({ code, what, ...facts }: Fault, method?: string): OutriggerError {
+  const who = facts.plugin === undefined ? 'the host' : `plugin "${facts.plugin}"`;
+  const subject = method === undefined ? who : `${who}, call "${method}"`;
+  return new OutriggerError(code, `${subject}: ${what}`, { ...facts, method });
+}
+
+export function messageOf(error: unknown): string {
+  return error instanceof Error ? error.message : String(error);
+}
+
+export function clip(text: string): string {
+  return text.length > QUOTED_TEXT ? `${text.slice(0, QUOTED_TEXT)}…` : text;
+}
+
+export function duration(milliseconds: number): string {
+  return milliseconds < 1000 ? `${Math.round(milliseconds)} ms` : `${Number((milliseconds / 1000).toFixed(1))} s`;
+}

@@ -1,0 +1,214 @@
+import type { CallOptions } from './contract.js';
+import type { Id, Request, RpcFailure } from './envelope.js';
+import { clip, messageOf, OutriggerError } from './error.js';
+import type { Protocol } from './protocol.js';
+import { Queue } from './queue.js';
+import { type Checked, check, describeIssues, type Schema } from './schema.js';
+
+/** The other end, without its types. */
+export interface AnyRemote {
+  readonly call: (method: string, params: unknown, options?: CallOptions) => Promise<unknown>;
+  readonly notify: (method: string, params: unknown) => Promise<void>;
+}
+
+export interface Route {
+  readonly params: Schema;
+  readonly handle: (params: unknown, from: RequestContext) => unknown;
+}
+
+export interface Routes {
+  readonly requests: ReadonlyMap<string, Route>;
+  readonly notifications: ReadonlyMap<string, Route>;
+}
+
+/** Pairs declared names with their handlers. A Map, so that "__proto__" or "toString" finds nothing. */
+export function route(declared: Readonly<Record<string, Schema | { params: Schema }>>, handlers: object = {}) {
+  const routes = new Map<string, Route>();
+  for (const [method, declaration] of Object.entries(declared)) {
+    const handle: unknown = Reflect.get(handlers, method);
+    if (typeof handle !== 'function' || handle === Reflect.get(Object.prototype, method)) continue;
+    routes.set(method, {
+      params: '~standard' in declaration ? declaration : declaration.params,
+      handle: handle.bind(handlers),
+    });
+  }
+  return routes;
+}
+
+class RequestContext implements AnyRemote {
+  readonly call: AnyRemote['call'];
+  readonly notify: AnyRemote['notify'];
+  /** Made on demand: most handlers never look at it, and it costs more than the rest of a call. */
+  #controller: AbortController | undefined;
+
+  constructor(remote: AnyRemote) {
+    this.call = remote.call;
+    this.notify = remote.notify;
+  }
+
+  get signal(): AbortSignal {
+    this.#controller ??= new AbortController();
+    return this.#controller.signal;
+  }
+
+  static abort(context: RequestContext): void {
+    context.#controller ??= new AbortController();
+    context.#controller.abort();
+  }
+}
+
+export interface InboxOwner {
+  readonly remote: AnyRemote;
+  /** Throws if the answer cannot be encoded. */
+  answer(id: Id | null, member: { result: unknown } | { error: RpcFailure }): void;
+  /** Whether more answers can be taken. */
+  hasRoom(): boolean;
+  /** Told of what a handler threw, and of a notification that failed its schema. */
+  failed(request: Request, error: unknown): void;
+  /** A handler finished, or a waiting request started. */
+  progressed(): void;
+}
+
+/** Runs the handlers for what the other end sends: a bounded number at once, and the rest in order. */
+export class Inbox {
+  readonly #protocol: Protocol;
+  readonly #routes: Routes;
+  readonly #limit: number;
+  readonly #owner: InboxOwner;
+  readonly #waiting = new Queue<{ request: Request; bytes: number }>();
+  readonly #running = new Map<RequestContext, Request>();
+  waitingBytes = 0;
+
+  constructor(protocol: Protocol, routes: Routes, limit: number, owner: InboxOwner) {
+    this.#protocol = protocol;
+    this.#routes = routes;
+    this.#limit = limit;
+    this.#owner = owner;
+  }
+
+  get idle(): boolean {
+    return this.#running.size === 0 && this.#waiting.length === 0;
+  }
+
+  accept(request: Request, bytes: number): void {
+    if (this.#waiting.length === 0 && this.#canStart()) {
+      this.#start(request);
+    } else {
+      this.#waiting.push({ request, bytes });
+      this.waitingBytes += bytes;
+    }
+  }
+
+  startWaiting(): void {
+    while (this.#canStart()) {
+      const next = this.#waiting.shift();
+      if (!next) break;
+      this.waitingBytes -= next.bytes;
+      this.#start(next.request);
+    }
+    this.#owner.progressed();
+  }
+
+  cancel(id: unknown): void {
+    for (const [context, request] of this.#running) if (request.id === id) RequestContext.abort(context);
+  }
+
+  /** Drops what waits, and aborts the signals of what runs. */
+  abandon(): void {
+    this.#waiting.clear();
+    this.waitingBytes = 0;
+    for (const context of this.#running.keys()) RequestContext.abort(context);
+  }
+
+  #canStart(): boolean {
+    return this.#running.size < this.#limit && this.#owner.hasRoom();
+  }
+
+  #start(request: Request): void {
+    const { id, method } = request;
+    const found = (id === undefined ? this.#routes.notifications : this.#routes.requests).get(method);
+    if (!found) {
+      const error = { code: this.#protocol.errors.unknownMethod, message: `unknown method "${clip(method)}"` };
+      if (id !== undefined) this.#refuse(id, error);
+      return;
+    }
+    const context = new RequestContext(this.#owner.remote);
+    let outcome: unknown;
+    try {
+      const checked = check(found.params, request.params);
+      outcome =
+        checked instanceof Promise
+          ? checked.then((later) => this.#handle(found, later, context))
+          : this.#handle(found, checked, context);
+    } catch (error) {
+      this.#fail(request, error);
+      return;
+    }
+    if (!isThenable(outcome)) {
+      this.#succeed(request, outcome);
+      return;
+    }
+    this.#running.set(context, request);
+    Promise.resolve(outcome).then(
+      (result) => {
+        this.#succeed(request, result);
+        this.#finish(context);
+      },
+      (error) => {
+        this.#fail(request, error);
+        this.#finish(context);
+      },
+    );
+  }
+
+  #handle(found: Route, checked: Checked, context: RequestContext): unknown {
+    if (!checked.issues) return found.handle(checked.value, context);
+    throw OutriggerError.answer(
+      this.#protocol.errors.invalidParams,
+      `invalid params: ${describeIssues(checked.issues)}`,
+    );
+  }
+
+  #finish(context: RequestContext): void {
+    this.#running.delete(context);
+    this.startWaiting();
+  }
+
+  #succeed(request: Request, result: unknown): void {
+    if (request.id === undefined) return;
+    try {
+      this.#owner.answer(request.id, { result: result ?? null });
+    } catch (error) {
+      this.#fail(request, new Error(`the result cannot be sent: ${messageOf(error)}`));
+    }
+  }
+
+  #fail(request: Request, error: unknown): void {
+    const deliberate = isDeliberateAnswer(error);
+    if (!deliberate || request.id === undefined) this.#owner.failed(request, error);
+    if (request.id === undefined) return;
+    const message = clip(messageOf(error));
+    const code = deliberate ? error.rpcCode : this.#protocol.errors.handlerFailed;
+    this.#refuse(request.id, { code, message, data: deliberate ? error.data : undefined });
+  }
+
+  #refuse(id: Id | null, error: RpcFailure): void {
+    // A request must get an answer even if the error's data, its message or the request's own id is unsendable.
+    const bare = { code: error.code, message: 'failed' };
+    for (const attempt of [error, { ...error, data: undefined }, bare]) {
+      try {
+        this.#owner.answer(id, { error: attempt });
+        return;
+      } catch {}
+    }
+  }
+}
+
+function isThenable(value: unknown): value is PromiseLike<unknown> {
+  return typeof (value as PromiseLike<unknown> | null | undefined)?.then === 'function';
+}
+
+/** Made by `OutriggerError.answer`. The failure of a nested call has a method, and keeps its code to itself. */
+export function isDeliberateAnswer(error: unknown): error is OutriggerError & { rpcCode: number } {
+  return error instanceof OutriggerError && error.rpcCode !== undefined && error.method === undefined;
+}

@@ -1,0 +1,37 @@
+import type { WireLimits } from '../wire/framing.js';
+
+/** Every bound that the kernel puts on a plugin. Sizes are in bytes and times in milliseconds. */
+export interface Limits extends WireLimits {
+  /** Handlers that run at once for one connection. Further requests wait their turn. */
+  readonly handlers: number;
+  /** Messages held for a consumer or handler that is not ready. Past it, reading pauses. */
+  readonly backlogBytes: number;
+  /** The end of stderr that is kept for errors, and the longest line given to `onLog`. */
+  readonly stderrBytes: number;
+  /** Failed processes that are replaced within `restartWindow`. */
+  readonly restarts: number;
+  readonly restartWindow: number;
+  /** The deadline of each stage of a stop. */
+  readonly stopTimeout: number;
+}
+
+export const DEFAULT_LIMITS: Limits = {
+  messageBytes: 64 * 1024 * 1024,
+  headerBytes: 8 * 1024,
+  depth: 256,
+  values: 4_000_000,
+  handlers: 1024,
+  backlogBytes: 4 * 1024 * 1024,
+  stderrBytes: 8 * 1024,
+  restarts: 5,
+  restartWindow: 60_000,
+  stopTimeout: 2000,
+};
+
+export const DEFAULT_TIMEOUT = 30_000;
+export const DEFAULT_IDLE_TIMEOUT = 60_000;
+export const DEFAULT_CONCURRENCY = 1024;
+/** Characters of a plugin's own words that go into an error's message. */
+export const QUOTED_TEXT = 2000;
+/** A longer delay overflows Node's timers, which then fire at once. */
+export const LONGEST_DELAY = 2 ** 31 - 1;

@@ -1,0 +1,91 @@
+import { abortedBy, watchAbort } from './abort.js';
+import type { Call } from './call.js';
+import { duration, type Fault } from './error.js';
+import { LONGEST_DELAY } from './limits.js';
+
+/**
+ * Calls that have not settled, with their deadlines and abort signals. One timer serves them all, and it keeps
+ * Node alive exactly while one is open.
+ */
+export class OpenCalls<Key> {
+  readonly #calls = new Map<Key, Call>();
+  readonly #unwatch = new Map<Key, () => void>();
+  readonly #onGiveUp: (key: Key, fault: Fault) => void;
+  #timer: NodeJS.Timeout | undefined;
+  #timerDue = Infinity;
+
+  /** `onGiveUp` is told of a call that timed out or was aborted, and must `take` it. */
+  constructor(onGiveUp: (key: Key, fault: Fault) => void) {
+    this.#onGiveUp = onGiveUp;
+  }
+
+  get size(): number {
+    return this.#calls.size;
+  }
+
+  has(key: Key): boolean {
+    return this.#calls.has(key);
+  }
+
+  add(key: Key, call: Call): void {
+    this.#calls.set(key, call);
+    const { signal } = call;
+    if (signal) {
+      this.#unwatch.set(
+        key,
+        watchAbort(signal, () => this.#onGiveUp(key, abortedBy(signal))),
+      );
+    }
+    this.reschedule(call);
+  }
+
+  /** To be called when a call's deadline has been moved. */
+  reschedule({ deadline }: Call): void {
+    if (!this.#timer || (deadline && deadline < this.#timerDue)) this.#arm(deadline || Infinity);
+    else if (this.#calls.size === 1) this.#timer.ref();
+  }
+
+  take(key: Key): Call | undefined {
+    const call = this.#calls.get(key);
+    if (!call) return undefined;
+    this.#calls.delete(key);
+    if (call.signal) {
+      this.#unwatch.get(key)?.();
+      this.#unwatch.delete(key);
+    }
+    if (this.#calls.size === 0) this.#timer?.unref();
+    return call;
+  }
+
+  takeAll(): Call[] {
+    const calls = [...this.#calls.keys()].flatMap((key) => this.take(key) ?? []);
+    this.#disarm();
+    return calls;
+  }
+
+  #arm(due: number): void {
+    clearTimeout(this.#timer);
+    this.#timerDue = due;
+    // Waiting one more turn of the loop lets answers in that arrived while this process was busy.
+    const delay = Math.min(LONGEST_DELAY, Math.max(1, Math.ceil(due - performance.now())));
+    this.#timer = setTimeout(() => setImmediate(this.#expire), delay);
+  }
+
+  #disarm(): void {
+    clearTimeout(this.#timer);
+    this.#timer = undefined;
+    this.#timerDue = Infinity;
+  }
+
+  readonly #expire = (): void => {
+    const now = performance.now();
+    for (const [key, { deadline, timeout }] of this.#calls) {
+      if (!deadline || deadline > now) continue;
+      this.#onGiveUp(key, { code: 'timeout', what: `no answer within ${duration(timeout)}` });
+    }
+    let next = Infinity;
+    for (const { deadline } of this.#calls.values()) if (deadline && deadline < next) next = deadline;
+    if (this.#calls.size) this.#arm(next);
+    else this.#disarm();
+  };
+}

@@ -1,0 +1,290 @@
+import { encodeFrame } from '../wire/encode.js';
+import type { Decoder, Framing } from '../wire/framing.js';
+import { framings } from '../wire/framings.js';
+import { parseBody } from '../wire/parse.js';
+import { quote, WireError } from '../wire/wire-error.js';
+import { abortedBy } from './abort.js';
+import { settle } from './answer.js';
+import type { Call } from './call.js';
+import { envelopeFlaw, type Request, type Response } from './envelope.js';
+import { clip, duration, type Fault, messageOf } from './error.js';
+import { Inbox, type InboxOwner, type Routes } from './inbox.js';
+import { type Limits, LONGEST_DELAY } from './limits.js';
+import { OpenCalls } from './open-calls.js';
+import { type Link, Outbox } from './outbox.js';
+import type { Protocol } from './protocol.js';
+
+export interface PeerOptions extends Pick<InboxOwner, 'remote' | 'failed'> {
+  readonly protocol: Protocol;
+  readonly limits: Limits;
+  /**
+   * The host distrusts the other end: it stops reading from one that floods it, and ends the connection on a
+   * malformed message. A plugin always reads, so that the two can never wait on each other.
+   */
+  readonly side: 'host' | 'plugin';
+  readonly link: Link;
+  readonly routes: Routes;
+  /** Makes the error that a call is rejected with. */
+  explain(fault: Fault, method: string): Error;
+  /** A call settled or a handler finished. */
+  onProgress(): void;
+  /** Called once, with the first cause. */
+  onEnd(fault: Fault): void;
+}
+
+/** One end of a JSON-RPC 2.0 connection. It is handed bytes and hands bytes on, and knows nothing of processes. */
+export class Peer {
+  readonly #options: PeerOptions;
+  readonly #framing: Framing;
+  readonly #decoder: Decoder;
+  readonly #outbox: Outbox;
+  readonly #inbox: Inbox;
+  readonly #calls = new OpenCalls<number>((id, fault) => this.#giveUp(id, fault));
+  #nextId = 1;
+  /** The call that notifications belong to, and its time left while its consumer holds up reading. */
+  #streaming: Call | undefined;
+  #timeLeft: number | undefined;
+  #paused = false;
+  /** Answers written since the link filled up. */
+  #unreadAnswerBytes = 0;
+  /** The id of the first call made after the other end was last heard from. */
+  #silentSince = 1;
+  #lastStray: string | undefined;
+  /** How many calls the other end takes at once. */
+  concurrency: number;
+  ended: Fault | undefined;
+
+  constructor(options: PeerOptions) {
+    const { protocol, limits } = options;
+    this.#options = options;
+    this.concurrency = protocol.concurrency;
+    this.#framing = framings[protocol.framing];
+    this.#decoder = this.#framing.decoder(limits, this.#onFrame);
+    this.#outbox = new Outbox(options.link);
+    this.#inbox = new Inbox(protocol, options.routes, limits.handlers, {
+      remote: options.remote,
+      failed: options.failed,
+      hasRoom: () => this.#unreadAnswerBytes <= limits.backlogBytes,
+      answer: (id, member) => {
+        if (this.ended) return;
+        const size = this.#send({ jsonrpc: '2.0', id, ...member });
+        if (this.#outbox.full) this.#unreadAnswerBytes += size;
+      },
+      progressed: this.#progressed,
+    });
+  }
+
+  get openCalls(): number {
+    return this.#calls.size;
+  }
+
+  get streaming(): boolean {
+    return this.#streaming !== undefined;
+  }
+
+  /** No call is open in either direction. */
+  get idle(): boolean {
+    return this.#calls.size === 0 && this.#inbox.idle;
+  }
+
+  /** Describes a frame that the other end began and has not finished. */
+  unfinished(): string | undefined {
+    return this.#decoder.unfinished();
+  }
+
+  request(call: Call): void {
+    const { method, params, signal } = call;
+    const id = this.#nextId++;
+    const fault = signal?.aborted
+      ? abortedBy(signal)
+      : (this.ended ?? this.#trySend({ jsonrpc: '2.0', id, method, params }));
+    if (fault) {
+      call.reject(this.#options.explain(fault, method));
+      return;
+    }
+    call.deadline ||= performance.now() + call.timeout;
+    this.#calls.add(id, call);
+    if (call.sink) {
+      this.#streaming = call;
+      call.sink.onConsumed = this.#regulate;
+    }
+    if (this.#paused) this.#regulate();
+  }
+
+  /** Resolves when there is room for more. An end that reads nothing for `timeout` loses the connection. */
+  async notify(method: string, params: unknown, timeout = Infinity): Promise<void> {
+    const fault = this.ended ?? this.#trySend({ jsonrpc: '2.0', method, params });
+    if (fault) throw this.#options.explain(fault, method);
+    if (!this.#outbox.full) return;
+    const timer = setTimeout(
+      () => this.end({ code: 'timeout', what: `did not read its input within ${duration(timeout)}` }),
+      Math.min(timeout, LONGEST_DELAY),
+    );
+    await this.#outbox.room();
+    clearTimeout(timer);
+    if (this.ended) throw this.#options.explain(this.ended, method);
+  }
+
+  receive(chunk: Buffer): void {
+    if (this.ended) return;
+    this.#silentSince = this.#nextId;
+    try {
+      this.#decoder.push(chunk);
+    } catch (error) {
+      if (!(error instanceof WireError)) throw error;
+      this.end({ code: 'protocol', what: error.message, hint: error.hint });
+    }
+    this.#regulate();
+  }
+
+  /** The link has room again. */
+  drained(): void {
+    this.#unreadAnswerBytes = 0;
+    this.#outbox.drained();
+    if (this.#inbox.waitingBytes) this.#inbox.startWaiting();
+  }
+
+  flush(): void {
+    this.#outbox.flush();
+  }
+
+  /** The one way that a connection ends: every open call fails with `fault`, and so does every later one. */
+  end(fault: Fault): void {
+    if (this.ended) return;
+    this.ended = fault;
+    this.#streaming = undefined;
+    this.#outbox.flush();
+    this.#outbox.drained();
+    this.#inbox.abandon();
+    for (const call of this.#calls.takeAll()) call.reject(this.#options.explain(fault, call.method));
+    // What still arrives is read and dropped, so that the other end is never stuck in a write.
+    this.#regulate();
+    this.#options.onEnd(fault);
+  }
+
+  #send(message: object): number {
+    return this.#outbox.send(encodeFrame(message, this.#framing, this.#options.limits.messageBytes));
+  }
+
+  #trySend(message: object): Fault | undefined {
+    try {
+      this.#send(message);
+      return undefined;
+    } catch (error) {
+      return { code: 'usage', what: `the message cannot be sent: ${messageOf(error)}`, cause: error };
+    }
+  }
+
+  readonly #onFrame = (buffer: Buffer, start: number, end: number): void => {
+    if (this.ended) return;
+    let message: unknown;
+    try {
+      message = parseBody(buffer, start, end, this.#options.limits);
+    } catch (error) {
+      this.#malformed(-32700, error as WireError);
+      return;
+    }
+    const flaw = envelopeFlaw(message);
+    if (flaw) {
+      const what = `sent ${quote(buffer.subarray(start, end))}, which is no JSON-RPC 2.0 message: ${flaw}`;
+      this.#malformed(-32600, new WireError(what, 'If that is a log, write it to stderr.'));
+    } else if ((message as Request | Response).method === undefined) {
+      this.#onResponse(message as Response);
+    } else {
+      this.#onRequest(message as Request, end - start);
+    }
+  };
+
+  #malformed(code: number, error: WireError): void {
+    if (this.#options.side === 'host' || this.#options.protocol.errors.malformed === 'end') throw error;
+    this.#trySend({ jsonrpc: '2.0', id: null, error: { code, message: `the host ${error.message}` } });
+  }
+
+  #onRequest(request: Request, bytes: number): void {
+    const { cancel, notifications } = this.#options.protocol;
+    const { id, method, params } = request;
+    if (id === undefined && method === cancel?.method) {
+      this.#inbox.cancel((params as Record<string, unknown> | null | undefined)?.[cancel.idKey]);
+    } else if (id === undefined && this.#streaming && Object.hasOwn(notifications.toHost, method)) {
+      this.#streaming.sink?.push(method, params, bytes);
+    } else {
+      this.#inbox.accept(request, bytes);
+    }
+  }
+
+  #onResponse(response: Response): void {
+    // An end that could not read a request answers with a null id. With one call at a time, that call is meant.
+    const id = response.id === null && response.error && this.concurrency === 1 ? this.#nextId - 1 : response.id;
+    const call = typeof id === 'number' ? this.#take(id) : undefined;
+    if (call) {
+      settle(call, response, this.#options);
+      this.#options.onProgress();
+    } else if (typeof id !== 'number' || !(id >= 1 && id < this.#nextId)) {
+      this.#lastStray = clip(JSON.stringify({ id, error: response.error }));
+    }
+  }
+
+  #take(id: number): Call | undefined {
+    const call = this.#calls.take(id);
+    if (call && call === this.#streaming) {
+      this.#streaming = undefined;
+      this.#timeLeft = undefined;
+    }
+    return call;
+  }
+
+  #giveUp(id: number, fault: Fault): void {
+    const call = this.#take(id);
+    if (!call) return;
+    const { protocol, side, explain } = this.#options;
+    const timedOut = fault.code === 'timeout';
+    call.reject(explain(timedOut ? { ...fault, hint: this.#whyNoAnswer() } : fault, call.method));
+
+    // One that has stopped reading would make every later request pile up in this process.
+    const deaf = timedOut && this.#outbox.full && this.#silentSince <= id;
+    if (side === 'host' && (this.concurrency === 1 || deaf)) {
+      const what = `was stopped, because its call "${call.method}" ${timedOut ? 'timed out' : 'was aborted'}`;
+      this.end({ code: fault.code, what });
+      return;
+    }
+    const { cancel } = protocol;
+    if (cancel) this.#trySend({ jsonrpc: '2.0', method: cancel.method, params: { [cancel.idKey]: id } });
+    this.#progressed();
+  }
+
+  #whyNoAnswer(): string {
+    if (this.#paused) return 'Reading was paused, because earlier messages had not been consumed yet.';
+    const unfinished = this.unfinished();
+    if (unfinished) return `It has sent ${unfinished}. Check the length, and that stdout is flushed.`;
+    if (this.#lastStray)
+      return `It sent an answer that matches no request: ${this.#lastStray}. Echo the id as it came.`;
+    return 'If the work takes this long, raise the timeout. If not, check that each answer is flushed to stdout.';
+  }
+
+  readonly #progressed = (): void => {
+    if (this.#paused) this.#regulate();
+    this.#options.onProgress();
+  };
+
+  /** Pauses reading while too much waits to be consumed. A stream's call does not age during that time. */
+  readonly #regulate = (): void => {
+    const { limits, link, side } = this.#options;
+    const stream = this.#streaming;
+    // Other calls' answers are behind the stream in the pipe, and its consumer may be waiting for them.
+    const streamLimit = this.#calls.size > 1 ? Math.max(limits.messageBytes, limits.backlogBytes) : limits.backlogBytes;
+    const held = (stream?.sink?.bytes ?? 0) > streamLimit;
+    if (stream && held && this.#timeLeft === undefined) {
+      this.#timeLeft = stream.deadline - performance.now();
+      stream.deadline = 0;
+    } else if (stream && !held && this.#timeLeft !== undefined) {
+      stream.deadline = performance.now() + this.#timeLeft;
+      this.#timeLeft = undefined;
+      this.#calls.reschedule(stream);
+    }
+    const pause = held || (side === 'host' && this.#inbox.waitingBytes > limits.backlogBytes);
+    if (pause === this.#paused) return;
+    this.#paused = pause;
+    if (pause) link.pause();
+    else link.resume();
+  };
+}

@@ -1,0 +1,157 @@
+import { type FramingName, framings } from '../wire/framings.js';
+import type { Contract, Notices, Remote, Signatures } from './contract.js';
+import { DEFAULT_CONCURRENCY, DEFAULT_LIMITS, DEFAULT_TIMEOUT, type Limits } from './limits.js';
+import { positive, usage, withLimits } from './options.js';
+import type { Schema } from './schema.js';
+
+/** What a handshake may learn about one process. */
+export interface Terms {
+  /** How many calls that process takes at once. */
+  readonly concurrency?: number | undefined;
+}
+
+/** The JSON-RPC error codes that this protocol answers with, and what to call them. */
+export interface ErrorCodes {
+  readonly unknownMethod: number;
+  readonly invalidParams: number;
+  /** A handler threw. */
+  readonly handlerFailed: number;
+  /** Whether a plugin answers a message that it cannot read (-32700, -32600) or ends the connection. */
+  readonly malformed: 'answer' | 'end';
+  readonly names: Readonly<Record<number, string>>;
+}
+
+/** The notification that cancels a request, and the key of its params that holds the request's id. */
+export interface CancelMessage {
+  readonly method: string;
+  readonly idKey: string;
+}
+
+type None = Record<never, never>;
+
+export interface ProtocolDefinition<
+  Methods extends Signatures,
+  Callbacks extends Signatures,
+  ToPlugin extends Notices,
+  ToHost extends Notices,
+  Settings,
+> {
+  readonly name: string;
+  readonly version: number | string;
+  /** Requests from the host to the plugin. */
+  readonly methods: Methods;
+  /** Requests from the plugin to the host. */
+  readonly callbacks?: Callbacks;
+  readonly notifications?: { readonly toPlugin?: ToPlugin; readonly toHost?: ToHost };
+  readonly framing?: FramingName;
+  readonly limits?: Partial<Limits>;
+  /** Milliseconds for each request. */
+  readonly timeout?: number;
+  /** Calls open at once on one process. At 1, a timeout or abort kills the process. */
+  readonly concurrency?: number;
+  /** Runs first on each process, and throws to refuse it. By default, `initialize` compares name and version. */
+  readonly handshake?:
+    | false
+    // biome-ignore lint/suspicious/noConfusingVoidType: a handshake with nothing to report has no return statement
+    | ((plugin: Remote<Methods, ToPlugin>, settings: Settings) => Promise<Terms | void>);
+  /** Runs before stdin is closed. By default, a `shutdown` request. */
+  readonly farewell?: false | ((plugin: Remote<Methods, ToPlugin>) => Promise<unknown>);
+  /** Without one, cancelling only forgets the call. */
+  readonly cancel?: CancelMessage;
+  readonly errors?: Partial<ErrorCodes>;
+}
+
+type AnyDefinition = ProtocolDefinition<Signatures, Signatures, Notices, Notices, unknown>;
+
+/** A protocol with its defaults filled in. */
+export interface Protocol<C extends Contract = Contract> {
+  readonly name: string;
+  readonly version: number | string;
+  readonly methods: C['methods'];
+  readonly callbacks: C['callbacks'];
+  readonly notifications: { readonly toPlugin: C['toPlugin']; readonly toHost: C['toHost'] };
+  readonly framing: FramingName;
+  readonly limits: Limits;
+  readonly timeout: number;
+  readonly concurrency: number;
+  readonly handshake: AnyDefinition['handshake'];
+  readonly farewell: AnyDefinition['farewell'];
+  readonly cancel: CancelMessage | undefined;
+  readonly errors: ErrorCodes;
+  /** Carries the contract to the type checker. It has no value. */
+  readonly contract?: C;
+}
+
+const STANDARD_ERRORS: ErrorCodes = {
+  unknownMethod: -32601,
+  invalidParams: -32602,
+  handlerFailed: -32603,
+  malformed: 'answer',
+  names: {
+    [-32700]: 'parse error',
+    [-32600]: 'invalid request',
+    [-32601]: 'method not found',
+    [-32602]: 'invalid params',
+    [-32603]: 'internal error',
+  },
+};
+
+/** Describes a protocol once, for the host and the plugin to share. */
+export function defineProtocol<
+  Methods extends Signatures,
+  Callbacks extends Signatures = None,
+  ToPlugin extends Notices = None,
+  ToHost extends Notices = None,
+  Settings = undefined,
+>(
+  definition: ProtocolDefinition<Methods, Callbacks, ToPlugin, ToHost, Settings>,
+): Protocol<{ methods: Methods; callbacks: Callbacks; toPlugin: ToPlugin; toHost: ToHost; settings: Settings }>;
+export function defineProtocol(definition: AnyDefinition): Protocol {
+  const { name, version, methods, callbacks = {}, framing = 'content-length', handshake, farewell } = definition;
+  const { toPlugin = {}, toHost = {} } = definition.notifications ?? {};
+  if (!name || version === undefined || !methods) throw usage('a protocol needs a name, a version and methods');
+  if (!Object.hasOwn(framings, framing)) {
+    throw usage(`there is no framing "${framing}"`, `The framings are ${Object.keys(framings).join(', ')}.`);
+  }
+  if (handshake === undefined) requireFree(methods, 'initialize', 'handshake');
+  if (farewell === undefined) requireFree(methods, 'shutdown', 'farewell');
+  for (const [method, signature] of [...Object.entries(methods), ...Object.entries(callbacks)]) {
+    requireSchema(signature?.params, `${method}.params`);
+    requireSchema(signature?.result, `${method}.result`);
+  }
+  for (const [method, schema] of [...Object.entries(toPlugin), ...Object.entries(toHost)])
+    requireSchema(schema, method);
+
+  return Object.freeze({
+    name,
+    version,
+    methods,
+    callbacks,
+    notifications: { toPlugin, toHost },
+    framing,
+    limits: withLimits(DEFAULT_LIMITS, definition.limits),
+    timeout: positive('timeout', definition.timeout ?? DEFAULT_TIMEOUT),
+    concurrency: positive('concurrency', definition.concurrency ?? DEFAULT_CONCURRENCY),
+    handshake,
+    farewell,
+    cancel: definition.cancel,
+    errors: {
+      ...STANDARD_ERRORS,
+      ...definition.errors,
+      names: { ...STANDARD_ERRORS.names, ...definition.errors?.names },
+    },
+  });
+}
+
+function requireFree(methods: Signatures, method: string, step: string): void {
+  if (!Object.hasOwn(methods, method)) return;
+  throw usage(
+    `the method "${method}" belongs to the default ${step}`,
+    `Give the protocol its own \`${step}\`, or false.`,
+  );
+}
+
+function requireSchema(schema: Schema | undefined, place: string): void {
+  if (typeof schema?.['~standard']?.validate === 'function') return;
+  throw usage(`${place} is not a Standard Schema`, 'Use a schema from Zod, Valibot or ArkType.');
+}

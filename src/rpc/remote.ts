@@ -1,0 +1,61 @@
+import type { Call } from './call.js';
+import type { CallOptions, Notices, Signatures } from './contract.js';
+import { type Fault, toError } from './error.js';
+import type { AnyRemote } from './inbox.js';
+import { positive } from './options.js';
+
+/** Where calls go: one peer, or a pool of them. */
+export interface Target {
+  request(call: Call): void;
+  notify(method: string, params: unknown): Promise<void>;
+}
+
+export interface RemoteOptions {
+  readonly requests: Signatures;
+  readonly notifications: Notices;
+  readonly timeout: number;
+  /** The id of the other end, unless it is the host. */
+  readonly plugin: string | undefined;
+}
+
+export interface FullRemote extends AnyRemote {
+  readonly call: (
+    method: string,
+    params: unknown,
+    options?: CallOptions & Partial<Pick<Call, 'sink'>>,
+  ) => Promise<unknown>;
+}
+
+/** The `call` and `notify` that users hold. They let through only what the protocol declares. */
+export function createRemote(target: Target, { requests, notifications, timeout, plugin }: RemoteOptions): FullRemote {
+  const signatures = new Map(Object.entries(requests));
+  const undeclared = (kind: string, method: string, declared: object): Error => {
+    const hint = `It declares: ${Object.keys(declared).join(', ') || 'none'}.`;
+    const fault: Fault = { code: 'usage', what: `the protocol declares no such ${kind}`, plugin, hint };
+    return toError(fault, method);
+  };
+
+  return {
+    call: (method, params, options) =>
+      new Promise((resolve, reject) => {
+        const signature = signatures.get(method);
+        if (!signature) throw undeclared('request', method, requests);
+        const own = options?.timeout;
+        target.request({
+          method,
+          params,
+          result: signature.result,
+          timeout: own === undefined ? timeout : positive('timeout', own),
+          deadline: own === undefined ? 0 : performance.now() + own,
+          signal: options?.signal,
+          sink: options?.sink,
+          resolve,
+          reject,
+        });
+      }),
+    notify: (method, params) =>
+      Object.hasOwn(notifications, method)
+        ? target.notify(method, params)
+        : Promise.reject(undeclared('notification', method, notifications)),
+  };
+}

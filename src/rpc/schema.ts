@@ -1,0 +1,41 @@
+import type { StandardSchemaV1 } from '@standard-schema/spec';
+import { clip, messageOf } from './error.js';
+
+export type Schema = StandardSchemaV1;
+/** What the sender passes. */
+export type Sent<S extends Schema> = StandardSchemaV1.InferInput<S>;
+/** What the receiver gets, after validation. */
+export type Received<S extends Schema> = StandardSchemaV1.InferOutput<S>;
+export type Checked = StandardSchemaV1.Result<unknown>;
+
+const SHOWN_ISSUES = 3;
+
+const thrown = (error: unknown): Checked => ({ issues: [{ message: messageOf(error) }] });
+
+/** Validates `value`. It never throws, and makes no promise unless the schema does. */
+export function check(schema: Schema, value: unknown): Checked | Promise<Checked> {
+  try {
+    const checked = schema['~standard'].validate(value);
+    if (checked instanceof Promise) return checked.catch(thrown);
+    // JSON has no undefined: a handler that returns nothing arrives as null.
+    if (checked.issues && value === null) {
+      const retried = check(schema, undefined);
+      if (!(retried instanceof Promise) && !retried.issues) return retried;
+    }
+    return checked;
+  } catch (error) {
+    return thrown(error);
+  }
+}
+
+export function describeIssues(issues: readonly StandardSchemaV1.Issue[]): string {
+  const shown = issues.slice(0, SHOWN_ISSUES).map(({ path = [], message }) => {
+    const place = path.map((step) => String(typeof step === 'object' ? step.key : step)).join('.');
+    return place ? `${place}: ${message}` : message;
+  });
+  if (issues.length > SHOWN_ISSUES) shown.push(`and ${issues.length - SHOWN_ISSUES} more`);
+  return clip(shown.join('; '));
+}
+
+/** Accepts any value as it is. */
+export const anything: Schema = { '~standard': { version: 1, vendor: 'outrigger', validate: (value) => ({ value }) } };
