@@ -1,0 +1,41 @@
+import { clip, type Fault } from '../rpc/error.js';
+
+export interface ExitStatus {
+  readonly exitCode: number | undefined;
+  readonly signal: string | undefined;
+}
+
+/** How a process was lost: it ended, or it closed a pipe and ran on. */
+export type Loss = ExitStatus | 'stdin' | 'stdout';
+
+const ERROR_LINE = /^(?:[\w.]*(?:error|exception)\b.*:|panic:|fatal\b|thread .* panicked)/i;
+
+/** The line of stderr that best says what went wrong. Runtimes follow it with stack frames and their version. */
+export function tellingLine(stderr: string): string | undefined {
+  const lines = stderr
+    .split('\n')
+    .map((line) => line.trimEnd())
+    .filter(Boolean)
+    .slice(-40);
+  return lines.findLast((line) => ERROR_LINE.test(line)) ?? lines.at(-1)?.trim();
+}
+
+export function describeLoss(loss: Loss, stderr: string, unfinished: string | undefined): Fault {
+  const partial = unfinished ? ` after sending ${unfinished}` : '';
+  if (typeof loss === 'string') {
+    const hint = `A plugin keeps ${loss} open until it exits.`;
+    return { code: 'died', what: `closed its ${loss}${partial} while still running`, hint };
+  }
+  const line = tellingLine(stderr);
+  const words = line ? `: ${clip(line)}` : '';
+  if (loss.signal) {
+    const hint = loss.signal === 'SIGKILL' ? 'The system does that when memory runs out.' : undefined;
+    return { code: 'died', what: `was killed by ${loss.signal}${partial}${words}`, hint, ...loss };
+  }
+  if (loss.exitCode === 0) {
+    const hint = 'A plugin reads requests until stdin closes. Does its program call serve(), or have a read loop?';
+    return { code: 'died', what: `exited with code 0${partial || ' without answering'}${words}`, hint, ...loss };
+  }
+  const what = `exited with code ${loss.exitCode}${partial}${words || ', and wrote nothing to stderr'}`;
+  return { code: 'died', what, ...loss };
+}

@@ -1,0 +1,85 @@
+import { resolve } from 'node:path';
+import type { Caller, Contract, NoticeHandlers, RequestHandlers } from '../rpc/contract.js';
+import { type Routes, route } from '../rpc/inbox.js';
+import { DEFAULT_IDLE_TIMEOUT, type Limits } from '../rpc/limits.js';
+import { positive, usage, withLimits } from '../rpc/options.js';
+import type { Protocol } from '../rpc/protocol.js';
+import type { LaunchRequest } from '../sandbox/launch.js';
+
+/** The second argument of a host's handler: the process that called. */
+type CallingPlugin<C extends Contract> = Caller<C['methods'], C['toPlugin']>;
+
+interface CommonOptions<C extends Contract> {
+  /** The program and its arguments. A bare name is looked up on PATH, and a relative path from `dir`. */
+  readonly command: readonly string[];
+  /** The working directory. By default, the host's. */
+  readonly dir?: string | undefined;
+  /** What errors call this plugin. By default, the protocol's name. */
+  readonly id?: string | undefined;
+  /** Added to the small base environment. Nothing else is inherited. */
+  readonly env?: Readonly<Record<string, string>> | undefined;
+  /** Handlers for the notifications that no stream takes. */
+  readonly notifications?: NoticeHandlers<C['toHost'], CallingPlugin<C>> | undefined;
+  /** The most processes at once. By default, 1. */
+  readonly pool?: number | undefined;
+  /** Milliseconds for each request, from when it is sent. By default, the protocol's. */
+  readonly timeout?: number | undefined;
+  /** Milliseconds for each request of the handshake. By default, `timeout`. */
+  readonly startTimeout?: number | undefined;
+  /** Milliseconds after which an unused process stops. */
+  readonly idleTimeout?: number | undefined;
+  readonly limits?: Partial<Limits> | undefined;
+  /** Gets each line of the plugin's stderr. */
+  readonly onLog?: ((line: string) => void) | undefined;
+}
+
+type CallbacksOption<C extends Contract> = keyof C['callbacks'] extends never
+  ? { readonly callbacks?: Record<string, never> }
+  : { readonly callbacks: RequestHandlers<C['callbacks'], CallingPlugin<C>> };
+
+/** `settings` goes to the protocol's handshake. */
+type SettingsOption<C extends Contract> = undefined extends C['settings']
+  ? { readonly settings?: C['settings'] }
+  : { readonly settings: C['settings'] };
+
+export type PluginOptions<C extends Contract = Contract> = CommonOptions<C> & CallbacksOption<C> & SettingsOption<C>;
+
+/** A plugin's options, checked and with the defaults filled in. */
+export interface PluginSpec {
+  readonly protocol: Protocol;
+  readonly id: string;
+  readonly launch: LaunchRequest;
+  readonly settings: unknown;
+  readonly routes: Routes;
+  readonly pool: number;
+  readonly timeout: number;
+  readonly startTimeout: number;
+  readonly idleTimeout: number;
+  readonly limits: Limits;
+  readonly onLog: ((line: string) => void) | undefined;
+}
+
+export function specify(protocol: Protocol, options: PluginOptions): PluginSpec {
+  const { command } = options;
+  const [program, ...args]: readonly string[] = Array.isArray(command) ? command : [];
+  if (!program || !command.every((item) => typeof item === 'string')) {
+    throw usage('command must be a list of strings, the program first', "For example: ['node', 'plugin.js'].");
+  }
+  const timeout = positive('timeout', options.timeout ?? protocol.timeout);
+  return {
+    protocol,
+    id: options.id ?? protocol.name,
+    launch: { command: [program, ...args], dir: resolve(options.dir ?? '.'), env: { ...options.env } },
+    settings: options.settings,
+    routes: {
+      requests: route(protocol.callbacks, options.callbacks),
+      notifications: route(protocol.notifications.toHost, options.notifications),
+    },
+    pool: Math.ceil(positive('pool', options.pool ?? 1)),
+    timeout,
+    startTimeout: positive('startTimeout', options.startTimeout ?? timeout),
+    idleTimeout: positive('idleTimeout', options.idleTimeout ?? DEFAULT_IDLE_TIMEOUT),
+    limits: withLimits(protocol.limits, options.limits),
+    onLog: options.onLog,
+  };
+}

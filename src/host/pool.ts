@@ -1,0 +1,201 @@
+import { abortedBy } from '../rpc/abort.js';
+import type { Call } from '../rpc/call.js';
+import { type Fault, toError } from '../rpc/error.js';
+import { LONGEST_DELAY } from '../rpc/limits.js';
+import { OpenCalls } from '../rpc/open-calls.js';
+import { Queue } from '../rpc/queue.js';
+import type { Target } from '../rpc/remote.js';
+import { anything } from '../rpc/schema.js';
+import type { PluginSpec } from './options.js';
+import { RestartBudget } from './restart-budget.js';
+import { CLOSED, Session } from './session.js';
+
+/** A call, or a notification that keeps its place among the calls. */
+type Waiter = Call & { readonly notification?: true };
+
+interface Member {
+  readonly session: Session;
+  lastUsed: number;
+  idleTimer?: NodeJS.Timeout;
+}
+
+/** The processes of one plugin, and the calls that wait for one. */
+export class Pool implements Target {
+  readonly #spec: PluginSpec;
+  readonly #budget: RestartBudget;
+  #ready: Member[] = [];
+  #starting = 0;
+  /** Every process that has not been reaped, ready or not. */
+  readonly #sessions = new Set<Session>();
+  readonly #starts = new Set<Promise<void>>();
+  /** The order of the waiting calls. One that was given up stays here until it reaches the front. */
+  readonly #line = new Queue<Waiter>();
+  readonly #waiting = new OpenCalls<Waiter>((call, fault) => this.#giveUp(call, fault));
+  #closed: Promise<void> | undefined;
+
+  constructor(spec: PluginSpec) {
+    this.#spec = spec;
+    this.#budget = new RestartBudget(spec.limits);
+  }
+
+  request(call: Waiter): void {
+    if (this.#closed) {
+      this.#reject(call, { code: 'usage', what: 'it has been closed' });
+    } else if (call.signal?.aborted) {
+      this.#reject(call, abortedBy(call.signal));
+    } else {
+      const member = this.#waiting.size ? undefined : this.#pick(call);
+      if (member) this.#send(member, call);
+      else this.#wait(call);
+    }
+  }
+
+  /** Goes to every running process, and starts one if there is none. */
+  notify(method: string, params: unknown): Promise<void> {
+    return new Promise((resolve, reject) => {
+      const unused = { result: anything, timeout: Infinity, deadline: 0, signal: undefined, sink: undefined };
+      this.request({ ...unused, method, params, notification: true, resolve: () => resolve(), reject });
+    });
+  }
+
+  close(): Promise<void> {
+    this.#closed ??= this.#close();
+    return this.#closed;
+  }
+
+  async #close(): Promise<void> {
+    for (const call of this.#takeWaiting()) this.#reject(call, CLOSED);
+    await Promise.all([...this.#starts, ...[...this.#sessions].map((session) => this.#retire(session))]);
+  }
+
+  /** An idle process if there is one. Calls share a process only once the pool cannot grow. */
+  #pick(call: Waiter): Member | undefined {
+    if (call.notification) return this.#ready[0];
+    let best: Member | undefined;
+    for (const member of this.#ready) {
+      const { session } = member;
+      if (session.openCalls === 0) return member;
+      if (session.canTake(call) && (!best || session.openCalls < best.session.openCalls)) best = member;
+    }
+    return this.#ready.length >= this.#spec.pool || this.#budget.refusal() ? best : undefined;
+  }
+
+  #send(member: Member, call: Waiter): void {
+    if (call.notification) {
+      const sent = this.#ready.map((each) => {
+        each.lastUsed = performance.now();
+        return each.session.notify(call.method, call.params);
+      });
+      Promise.all(sent).then(call.resolve, call.reject);
+    } else {
+      member.session.request(call);
+    }
+  }
+
+  #wait(call: Waiter): void {
+    this.#line.push(call);
+    this.#waiting.add(call, call);
+    this.#grow();
+  }
+
+  #next(): Waiter | undefined {
+    while (this.#line.length && !this.#waiting.has(this.#line.peek() as Waiter)) this.#line.shift();
+    return this.#line.peek();
+  }
+
+  #dispatch(): void {
+    for (let call = this.#next(); call; call = this.#next()) {
+      const member = this.#pick(call);
+      if (!member) break;
+      this.#waiting.take(call);
+      this.#send(member, call);
+    }
+    this.#grow();
+  }
+
+  #grow(): void {
+    while (this.#waiting.size > this.#starting && this.#ready.length + this.#starting < this.#spec.pool) {
+      const refusal = this.#budget.refusal();
+      if (refusal) {
+        if (this.#ready.length + this.#starting === 0)
+          for (const call of this.#takeWaiting()) this.#reject(call, refusal);
+        return;
+      }
+      const start = this.#start().finally(() => this.#starts.delete(start));
+      this.#starts.add(start);
+    }
+  }
+
+  async #start(): Promise<void> {
+    this.#starting++;
+    let member: Member | undefined;
+    try {
+      const session: Session = await Session.start(this.#spec, {
+        progressed: () => {
+          if (member && session.openCalls === 0) member.lastUsed = performance.now();
+          if (this.#waiting.size) this.#dispatch();
+        },
+        ended: (fault) => {
+          if (fault.code !== 'aborted') this.#budget.spend(fault);
+          this.#retire(session);
+          if (member) this.#dispatch();
+        },
+      });
+      this.#sessions.add(session);
+      if (this.#closed) return await this.#retire(session);
+      await session.greet();
+      if (this.#closed) return;
+      member = { session, lastUsed: performance.now() };
+      this.#ready.push(member);
+      this.#checkIdlenessIn(this.#spec.idleTimeout, member);
+    } catch (error) {
+      this.#failStart(error as Error);
+    } finally {
+      this.#starting--;
+    }
+    this.#dispatch();
+  }
+
+  /** With no process to fall back on, every waiting call hears the cause. Otherwise one does. */
+  #failStart(error: Error): void {
+    const first = this.#next();
+    if (this.#ready.length === 0) for (const call of this.#takeWaiting()) call.reject(error);
+    else if (first) this.#waiting.take(first)?.reject(error);
+  }
+
+  #watchIdleness(member: Member): void {
+    const { idleTimeout } = this.#spec;
+    const left = member.session.idle ? member.lastUsed + idleTimeout - performance.now() : idleTimeout;
+    if (left <= 0) this.#retire(member.session);
+    else this.#checkIdlenessIn(left, member);
+  }
+
+  #checkIdlenessIn(delay: number, member: Member): void {
+    member.idleTimer = setTimeout(() => this.#watchIdleness(member), Math.min(delay, LONGEST_DELAY)).unref();
+  }
+
+  async #retire(session: Session): Promise<void> {
+    clearTimeout(this.#ready.find((member) => member.session === session)?.idleTimer);
+    this.#ready = this.#ready.filter((member) => member.session !== session);
+    await session.stop();
+    this.#sessions.delete(session);
+  }
+
+  #giveUp(call: Waiter, fault: Fault): void {
+    this.#waiting.take(call);
+    const state = this.#ready.length
+      ? 'Every process was busy with other calls'
+      : 'The plugin had not finished starting';
+    this.#reject(call, fault.code === 'timeout' ? { ...fault, hint: `${state}, so this call was never sent.` } : fault);
+    this.#dispatch();
+  }
+
+  #takeWaiting(): Call[] {
+    this.#line.clear();
+    return this.#waiting.takeAll();
+  }
+
+  #reject(call: Call, fault: Fault): void {
+    call.reject(toError({ ...fault, plugin: this.#spec.id }, call.method));
+  }
+}

@@ -1,0 +1,37 @@
+import { duration, type Fault } from '../rpc/error.js';
+import type { Limits } from '../rpc/limits.js';
+
+/** Counts failed processes, so that a plugin that keeps failing is not started without end. */
+export class RestartBudget {
+  readonly #limits: Limits;
+  #failures: number[] = [];
+  #last: Fault | undefined;
+
+  constructor(limits: Limits) {
+    this.#limits = limits;
+  }
+
+  spend(fault: Fault): void {
+    this.#forgetOld();
+    this.#failures.push(performance.now());
+    this.#last = fault;
+  }
+
+  /** The reason not to start another process now, if there is one. */
+  refusal(): Fault | undefined {
+    this.#forgetOld();
+    const count = this.#failures.length;
+    if (!this.#last || count <= this.#limits.restarts) return undefined;
+    const times = count === 1 ? 'once' : `${count} times`;
+    return {
+      ...this.#last,
+      code: 'crash-loop',
+      what: `not restarted, having failed ${times} within ${duration(this.#limits.restartWindow)}; the last time: ${this.#last.what}`,
+    };
+  }
+
+  #forgetOld(): void {
+    const oldest = performance.now() - this.#limits.restartWindow;
+    if ((this.#failures[0] ?? Infinity) < oldest) this.#failures = this.#failures.filter((time) => time >= oldest);
+  }
+}

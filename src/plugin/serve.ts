@@ -1,0 +1,113 @@
+import type { Caller, Contract, NoticeHandlers, Remote, RequestHandlers } from '../rpc/contract.js';
+import { defaultRoutes } from '../rpc/default-lifecycle.js';
+import { messageOf, OutriggerError, toError } from '../rpc/error.js';
+import { isDeliberateAnswer, route } from '../rpc/inbox.js';
+import { Peer } from '../rpc/peer.js';
+import type { Protocol } from '../rpc/protocol.js';
+import { createRemote } from '../rpc/remote.js';
+import { log, takeOverStdout } from './stdout.js';
+
+/** The second argument of a plugin's handler. */
+export type Host<C extends Contract> = Caller<C['callbacks'], C['toHost']>;
+
+export type Handlers<C extends Contract> = RequestHandlers<C['methods'], Host<C>> &
+  NoticeHandlers<C['toPlugin'], Host<C>>;
+
+export interface ServeOptions {
+  /** What to tell someone who runs the plugin by hand in a terminal. */
+  readonly about?: string | undefined;
+  /** Runs once, before the process exits. */
+  readonly onStop?: (() => unknown) | undefined;
+}
+
+export interface Server<C extends Contract> extends Remote<C['callbacks'], C['toHost']> {
+  /** Lets open handlers finish, runs `onStop` and exits. The end of stdin does the same. */
+  close(): void;
+}
+
+/** How long open handlers may go on once the host has left. */
+const GRACE = 1000;
+
+/** Serves `protocol` on stdin and stdout until the host is done. From here on, prints go to stderr. */
+export function serve<C extends Contract>(
+  protocol: Protocol<C>,
+  handlers: NoInfer<Handlers<C>>,
+  options?: ServeOptions,
+): Server<C>;
+export function serve(protocol: Protocol, handlers: object, { about, onStop }: ServeOptions = {}): Server<Contract> {
+  const { stdin, stdout } = process;
+  if (stdin.isTTY) introduce(protocol, about);
+  const write = takeOverStdout();
+  let closing: NodeJS.Timeout | undefined;
+
+  const remote = createRemote(
+    { request: (call) => peer.request(call), notify: (method, params) => unawaited(peer.notify(method, params)) },
+    {
+      requests: protocol.callbacks,
+      notifications: protocol.notifications.toHost,
+      timeout: protocol.timeout,
+      plugin: undefined,
+    },
+  );
+  const leave = (): void => peer.end({ code: 'died', what: 'closed the connection' });
+  const close = (): void => {
+    closing ??= setTimeout(leave, GRACE);
+    // Not at once: a handler that calls this has yet to answer.
+    setImmediate(() => peer.idle && leave());
+  };
+
+  const peer: Peer = new Peer({
+    protocol,
+    limits: protocol.limits,
+    side: 'plugin',
+    link: { write: (text) => write(text, 'latin1'), pause: () => stdin.pause(), resume: () => stdin.resume() },
+    routes: {
+      requests: new Map([...defaultRoutes(protocol), ...route(protocol.methods, handlers)]),
+      notifications: route(protocol.notifications.toPlugin, handlers),
+    },
+    remote,
+    explain: toError,
+    failed: ({ method }, error) => {
+      if (!peer.ended) log('"%s" failed:', method, isDeliberateAnswer(error) ? messageOf(error) : error);
+    },
+    onProgress: () => closing && close(),
+    onEnd: async (fault) => {
+      let status = 0;
+      if (fault.code === 'protocol') {
+        log(toError(fault).message);
+        status = 1;
+      }
+      try {
+        await onStop?.();
+      } catch (error) {
+        log('stopping failed:', error);
+        status = 1;
+      }
+      await Promise.all([flushed(write), flushed(process.stderr.write.bind(process.stderr))]);
+      process.exit(status);
+    },
+  });
+
+  stdin.on('data', (chunk: Buffer) => peer.receive(chunk));
+  stdin.on('end', close).on('error', leave);
+  stdout.on('drain', () => stdout.writableNeedDrain || peer.drained()).on('error', leave);
+  return { ...remote, close };
+}
+
+/** A notification is often sent without `await`. The host's leaving must not make that an unhandled rejection. */
+function unawaited(sent: Promise<void>): Promise<void> {
+  sent.catch((error) => {
+    if (!(error instanceof OutriggerError && error.code === 'died')) log(messageOf(error));
+  });
+  return sent;
+}
+
+function flushed(write: typeof process.stdout.write): Promise<unknown> {
+  return new Promise((resolve) => write('', resolve));
+}
+
+function introduce({ name, version }: Protocol, about: string | undefined): never {
+  log(about ?? `This program is a plugin for the "${name}" protocol, version ${version}.`);
+  log('It speaks JSON-RPC on stdin and stdout, so it is meant to be started by a host and not by hand.');
+  process.exit(2);
+}
