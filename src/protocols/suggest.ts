@@ -1,0 +1,31 @@
+/** Edits from one word to the other, counting a swap of neighbours as one. */
+function distance(from: string, to: string): number {
+  let older: number[] = [];
+  let above = Array.from({ length: to.length + 1 }, (_, column) => column);
+  for (let row = 1; row <= from.length; row++) {
+    const here = [row];
+    for (let column = 1; column <= to.length; column++) {
+      const swapped = from[row - 1] === to[column - 2] && from[row - 2] === to[column - 1];
+      const costs = [
+        (above[column] ?? Infinity) + 1,
+        (here[column - 1] ?? Infinity) + 1,
+        (above[column - 1] ?? Infinity) + (from[row - 1] === to[column - 1] ? 0 : 1),
+        swapped ? (older[column - 2] ?? Infinity) + 1 : Infinity,
+      ];
+      here.push(Math.min(...costs));
+    }
+    older = above;
+    above = here;
+  }
+  return above[to.length] ?? Infinity;
+}
+
+/** The choice that `word` is a slip for, or else all the choices, as a sentence. */
+export function suggest(word: string, choices: readonly string[]): string {
+  const typed = word.toLowerCase().slice(0, 100);
+  const [closest] = choices
+    .map((choice) => ({ choice, edits: distance(typed, choice.toLowerCase()) }))
+    .sort((a, b) => a.edits - b.edits);
+  if (closest && closest.edits <= Math.max(1, Math.floor(typed.length / 3))) return `Did you mean "${closest.choice}"?`;
+  return choices.length ? `The choices are ${choices.join(', ')}.` : 'There are none to choose from.';
+}

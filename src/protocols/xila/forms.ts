@@ -1,0 +1,116 @@
+import { z } from 'zod';
+import type { Base64 } from '../../wire/encode.js';
+
+export const SCHEMA = 'xila/v1';
+
+/** Larger content travels as a file, since its base64 must fit in one frame. */
+export const INLINE_BYTES = 32 * 1024 * 1024;
+
+export const SEVERITIES = ['info', 'low', 'medium', 'high', 'critical'] as const;
+
+/** Languages such as Go and Python write an absent value as null. */
+function optional<Schema extends z.ZodType>(schema: Schema) {
+  return schema
+    .nullable()
+    .transform((value) => value ?? undefined)
+    .optional();
+}
+
+/** Go writes an empty list as null too. */
+export function list<Schema extends z.ZodType>(item: Schema) {
+  return z
+    .array(item)
+    .nullable()
+    .transform((items) => items ?? []);
+}
+
+function decodeBase64(text: string, context: z.RefinementCtx): Buffer {
+  const bytes = Buffer.from(text, 'base64');
+  // Node skips what is not base64. Comparing lengths finds that without a second pass over the text.
+  const fits = (characters: string): boolean => bytes.length === Buffer.byteLength(characters, 'base64');
+  if (!fits(text) && !fits(text.replace(/\s/g, ''))) context.addIssue({ code: 'custom', message: 'not valid base64' });
+  return bytes;
+}
+
+/** Sent as base64, received as bytes. */
+export const bytes = z.string().meta({ contentEncoding: 'base64' }).transform(decodeBase64) as z.ZodType<
+  Buffer,
+  string | Base64
+>;
+
+const count = z.int().min(0);
+const position = z.int().min(1, 'lines and columns start at 1');
+const time = z.iso.datetime({ offset: true });
+
+export const componentInfo = z.object({
+  path: z.string(),
+  size: count,
+  digest: z.string(),
+  media_type: z.string(),
+  tags: z.array(z.string()),
+  depth: count,
+  parent_digest: z.string().nullable(),
+});
+
+export const component = componentInfo
+  .extend({ content: bytes.optional(), file: z.string().optional() })
+  .refine(({ content, file }) => content !== undefined || file !== undefined, 'needs content or file');
+
+export const location = z.object({
+  path: optional(z.string()),
+  line: optional(position),
+  column: optional(position),
+  offset: optional(count),
+  length: optional(count),
+});
+
+export const finding = z.object({
+  id: z.string().min(1),
+  severity: z.enum(SEVERITIES),
+  title: z.string(),
+  description: optional(z.string()),
+  remediation: optional(z.string()),
+  evidence: optional(z.string()),
+  identity: optional(z.string()),
+  locations: optional(z.array(location)),
+});
+
+/** A finding as the host reports it. */
+export const reportedFinding = finding.extend({ plugin: z.string(), fingerprint: z.string() });
+
+export const signal = z.object({ type: z.string().min(1), value: z.string(), path: optional(z.string()) });
+
+export const run = z.object({
+  target: z.string(),
+  started_at: time,
+  ended_at: time,
+  status: z.enum(['ok', 'error']),
+  message: optional(z.string()),
+  findings: list(finding),
+  signals: optional(z.array(signal)),
+});
+
+export const assessment = z.object({
+  verdict: z.enum(['pass', 'warn', 'fail']),
+  title: z.string(),
+  rationale: optional(z.string()),
+  findings: optional(z.array(z.string())),
+});
+
+export const analysis = z.object({ findings: list(finding), signals: optional(z.array(signal)) });
+
+export const entry = z.object({ path: z.string(), content: bytes, more: optional(z.boolean()) });
+
+export const extraction = z.object({
+  count,
+  problems: optional(z.array(z.object({ message: z.string(), path: optional(z.string()) }))),
+});
+
+export type Severity = (typeof SEVERITIES)[number];
+export type ComponentInfo = z.output<typeof componentInfo>;
+export type Location = z.output<typeof location>;
+export type Finding = z.output<typeof finding>;
+export type ReportedFinding = z.output<typeof reportedFinding>;
+export type Signal = z.output<typeof signal>;
+export type Run = z.output<typeof run>;
+export type Assessment = z.output<typeof assessment>;

@@ -1,0 +1,54 @@
+import { z } from 'zod';
+import { checkFile } from '../checked-file.js';
+import { fileError } from '../text-file.js';
+import { readYamlFile } from '../yaml-file.js';
+import { parseDuration } from './duration.js';
+import { SCHEMA } from './forms.js';
+
+export const MANIFEST_NAME = 'xila-module.yaml';
+
+const text = z.string().regex(/^[^\0]*$/, 'must not hold a NUL character');
+const variable = z.string().regex(/^[A-Za-z_]\w*$/, 'must be the name of an environment variable');
+
+export const manifestSchema = z.strictObject({
+  id: z
+    .string()
+    .regex(/^[\p{L}\p{N}@][\p{L}\p{N}@._/-]{0,127}$/u, 'must be letters, digits and "-", "_", ".", "/", "@"'),
+  kind: z.enum(['extractor', 'analyzer', 'prober', 'detector', 'reporter']),
+  version: z.string().min(1, 'must not be empty').max(128, 'is too long'),
+  schema: z.literal(SCHEMA),
+  description: z.string().optional(),
+  consumes: z.array(z.string()).default([]),
+  produces: z.array(z.string()).default([]),
+  runtime: z.strictObject({
+    type: z.literal('exec'),
+    command: z.array(text).refine(([program]) => Boolean(program), 'must name a program'),
+    timeout: z
+      .string()
+      .refine((value) => parseDuration(value) > 0, 'must be a duration with its unit, such as 500ms, 10s or 1m30s')
+      .default('30s'),
+    env: z.record(variable, text).default({}),
+  }),
+  permissions: z
+    .strictObject({
+      network: z.boolean().default(false),
+      filesystem: z.enum(['none', 'read-only-input']).default('none'),
+      secrets: z.array(variable).default([]),
+      exec: z.boolean().default(false),
+    })
+    .prefault({}),
+});
+
+export type Manifest = z.output<typeof manifestSchema>;
+export type Kind = Manifest['kind'];
+
+/** Reads and checks a manifest. The error gives file, line and field. */
+export function readManifest(file: string): Manifest {
+  const parsed = readYamlFile(file, ['network', 'exec']);
+  // Another schema has other fields, and complaints about those would hide the real cause.
+  const { schema } = parsed.value as { schema?: unknown };
+  if (typeof schema === 'string' && schema !== SCHEMA) {
+    throw fileError(file, parsed.lineOf(['schema']), `"schema" must be "${SCHEMA}", not ${JSON.stringify(schema)}`);
+  }
+  return checkFile(parsed, manifestSchema);
+}

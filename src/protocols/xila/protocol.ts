@@ -1,0 +1,69 @@
+import { z } from 'zod';
+import { defineProtocol } from '../../rpc/protocol.js';
+import * as forms from './forms.js';
+import { report } from './report-form.js';
+
+export const MODULE_PANICKED = -32000;
+export const SCHEMA_MISMATCH = -32001;
+export const UNSUPPORTED_METHOD = -32002;
+
+/** What the host knows of a module before it starts. */
+export interface ModuleSettings {
+  /** The id in the manifest file. */
+  readonly id: string;
+  readonly host: { readonly name: string; readonly version: string };
+  readonly config?: Readonly<Record<string, unknown>> | undefined;
+}
+
+const offer = z.object({ component: forms.componentInfo });
+const handover = z.object({ component: forms.component });
+const unread = z.unknown();
+
+export const xila = defineProtocol({
+  name: 'xila',
+  version: 'v1',
+  concurrency: 1,
+  methods: {
+    initialize: {
+      params: z.object({
+        host_name: z.string(),
+        host_version: z.string(),
+        schema: z.string(),
+        config: z.record(z.string(), z.unknown()).nullish(),
+      }),
+      result: z.looseObject({ id: z.string(), schema: z.string() }),
+    },
+    supports: { params: offer, result: z.object({ supported: z.boolean() }) },
+    extract: { params: handover, result: forms.extraction },
+    accepts: { params: offer, result: z.object({ accepted: z.boolean() }) },
+    analyze: { params: handover, result: forms.analysis },
+    probe: { params: z.object({ target: z.object({ url: z.string() }) }), result: z.object({ run: forms.run }) },
+    evaluate: {
+      params: z.object({ findings: z.array(forms.reportedFinding), signals: z.array(forms.signal) }),
+      result: z.object({ assessments: forms.list(forms.assessment) }),
+    },
+    report: { params: z.object({ report }), result: z.object({ media_type: z.string(), content: forms.bytes }) },
+    shutdown: { params: unread, result: unread },
+  },
+  notifications: { toPlugin: { exit: unread }, toHost: { component: forms.entry } },
+  errors: {
+    handlerFailed: MODULE_PANICKED,
+    names: {
+      [MODULE_PANICKED]: 'the module panicked',
+      [SCHEMA_MISMATCH]: 'schema mismatch',
+      [UNSUPPORTED_METHOD]: 'unsupported method',
+    },
+  },
+  async handshake(module, { id, host, config = {} }: ModuleSettings) {
+    const params = { host_name: host.name, host_version: host.version, schema: forms.SCHEMA, config };
+    const answer = await module.call('initialize', params);
+    if (answer.id !== id) throw new Error(`it answers with the id "${answer.id}", and its manifest says "${id}"`);
+    if (answer.schema !== forms.SCHEMA) throw new Error(`it speaks "${answer.schema}", not "${forms.SCHEMA}"`);
+  },
+  async farewell(module) {
+    await module.call('shutdown', {});
+    await module.notify('exit', {});
+  },
+});
+
+export type XilaContract = NonNullable<typeof xila.contract>;

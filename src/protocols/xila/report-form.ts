@@ -1,0 +1,38 @@
+import { z } from 'zod';
+import { assessment, reportedFinding, run, signal } from './forms.js';
+
+export const REPORT_SCHEMA = 'outrigger/report/v1';
+
+const plugin = z.object({
+  id: z.string(),
+  version: z.string(),
+  protocol: z.string(),
+  status: z.enum(['ran', 'unused', 'skipped', 'failed']),
+  reason: z.string().optional(),
+});
+
+const problem = z.object({
+  code: z.string(),
+  message: z.string(),
+  plugin: z.string().optional(),
+  path: z.string().optional(),
+});
+
+/** The result of a scan. It is one of Xila's forms because reporters receive it. */
+export const report = z.object({
+  schema: z.literal(REPORT_SCHEMA),
+  target: z.string(),
+  sandbox: z.string(),
+  complete: z.boolean(),
+  components: z.int().min(0),
+  findings: z.array(reportedFinding),
+  signals: z.array(signal),
+  runs: z.array(run),
+  assessments: z.array(assessment),
+  plugins: z.array(plugin),
+  problems: z.array(problem),
+});
+
+export type Report = z.output<typeof report>;
+export type PluginStatus = z.output<typeof plugin>;
+export type Problem = z.output<typeof problem>;

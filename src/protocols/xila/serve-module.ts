@@ -1,0 +1,108 @@
+import { existsSync } from 'node:fs';
+import { dirname, join, resolve } from 'node:path';
+import { type Handlers, serve } from '../../plugin/serve.js';
+import { log } from '../../plugin/stdout.js';
+import { messageOf, OutriggerError } from '../../rpc/error.js';
+import { Base64 } from '../../wire/encode.js';
+import { openComponent } from './component.js';
+import { SCHEMA } from './forms.js';
+import { type Kind, MANIFEST_NAME, type Manifest, readManifest } from './manifest.js';
+import type { Analyzer, Detector, Extractor, Module, Prober, Reporter } from './module.js';
+import { SCHEMA_MISMATCH, UNSUPPORTED_METHOD, type XilaContract, xila } from './protocol.js';
+import { sendEntries } from './send-entries.js';
+
+interface Modules {
+  extractor: Extractor;
+  analyzer: Analyzer;
+  prober: Prober;
+  detector: Detector;
+  reporter: Reporter;
+}
+
+const MAIN_HANDLER: Readonly<Record<Kind, string>> = {
+  extractor: 'extract',
+  analyzer: 'analyze',
+  prober: 'probe',
+  detector: 'evaluate',
+  reporter: 'report',
+};
+
+/** Serves a Xila module on stdin and stdout. Its id and kind come from the `xila-module.yaml` beside it. */
+export function serveModule(module: Module): void {
+  const manifest = ownManifest(module);
+  const { id, kind, version, description } = manifest;
+  const about = [
+    `${id} ${version} is a Xila ${kind} module.${description ? ` ${description.trim().replace(/\.?$/, '.')}` : ''}`,
+    'To use it: outrigger scan BUILD --modules FOLDER_OF_THIS_MODULE',
+  ].join('\n');
+  const handlers = { ...moduleHandlers(module, manifest), exit: (): void => server.close() };
+  const server = serve(xila, handlers, { about, onStop: () => module.shutdown?.() });
+}
+
+function moduleHandlers(module: Module, manifest: Manifest): Handlers<XilaContract> {
+  const as = <K extends Kind>(kind: K): Modules[K] => {
+    if (manifest.kind === kind) return module as Modules[K];
+    throw OutriggerError.answer(
+      UNSUPPORTED_METHOD,
+      `this method is for ${kind}s, and the module's kind is ${manifest.kind}`,
+    );
+  };
+  return {
+    async initialize({ schema, config }) {
+      if (schema !== SCHEMA) throw OutriggerError.answer(SCHEMA_MISMATCH, `the module speaks ${SCHEMA}, not ${schema}`);
+      await module.initialize?.(config ?? {});
+      return manifest;
+    },
+    async supports({ component }) {
+      const extractor = as('extractor');
+      return { supported: !extractor.supports || Boolean(await extractor.supports(component)) };
+    },
+    extract: ({ component }, host) => sendEntries(as('extractor'), openComponent(component), host),
+    async accepts({ component }) {
+      const analyzer = as('analyzer');
+      return { accepted: !analyzer.accepts || Boolean(await analyzer.accepts(component)) };
+    },
+    async analyze({ component }) {
+      const result = await as('analyzer').analyze(openComponent(component));
+      return Array.isArray(result) ? { findings: result } : { ...result, findings: result?.findings ?? [] };
+    },
+    async probe({ target }) {
+      const started_at = new Date().toISOString();
+      const result = await as('prober').probe(target);
+      const given = Array.isArray(result) ? { findings: result } : result;
+      const ended_at = new Date().toISOString();
+      return { run: { target: target.url, started_at, ended_at, status: 'ok', findings: [], ...given } };
+    },
+    evaluate: async (input) => ({ assessments: (await as('detector').evaluate(input)) ?? [] }),
+    async report({ report }) {
+      const { media_type, content } = await as('reporter').report(report);
+      return { media_type, content: new Base64(typeof content === 'string' ? Buffer.from(content) : content) };
+    },
+    shutdown: () => null,
+  };
+}
+
+function ownManifest(module: Module): Manifest {
+  try {
+    const file = findManifest();
+    const manifest = readManifest(file);
+    const needed = MAIN_HANDLER[manifest.kind];
+    if (typeof Reflect.get(module, needed) === 'function') return manifest;
+    throw new Error(`${file} says "kind: ${manifest.kind}", so serveModule() needs a handler named ${needed}`);
+  } catch (error) {
+    log('error: %s', messageOf(error));
+    return process.exit(1);
+  }
+}
+
+/** A host starts a module in its manifest's folder. Someone who runs it by hand may be anywhere. */
+function findManifest(): string {
+  if (existsSync(MANIFEST_NAME)) return resolve(MANIFEST_NAME);
+  for (let path = resolve(process.argv[1] ?? '.'); path !== dirname(path); path = dirname(path)) {
+    const file = join(dirname(path), MANIFEST_NAME);
+    if (existsSync(file)) return file;
+  }
+  throw new Error(
+    `this is a Xila module, but there is no ${MANIFEST_NAME} in the working directory or above the script`,
+  );
+}
