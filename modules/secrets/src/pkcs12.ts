@@ -1,0 +1,28 @@
+import type { Component } from 'outrigger/xila';
+import { KEYSTORE_BYTES } from './limits.js';
+import { GOOGLE_KEY } from './rules.js';
+import type { Secret } from './secret.js';
+
+/** A sequence, of definite or indefinite length, that opens with the version number 3. */
+const PKCS12_START = /^30(?:80|82....)020103/;
+/** Google gives every service account's keystore this password. */
+const PASSWORD = 'notasecret';
+
+/** Finds a service account's `.p12` key. secretlint's rule for it needs a file on disk, so OpenSSL is asked. */
+export async function googleKeystore(component: Component): Promise<Secret | undefined> {
+  if (component.size > KEYSTORE_BYTES || !PKCS12_START.test(component.slice(0, 7).toString('hex'))) return undefined;
+  if (!(await opens(component.content))) return undefined;
+  const value = component.content.toString('base64');
+  return { rule: GOOGLE_KEY, value, evidence: 'PKCS #12 keystore', offset: 0, length: component.size };
+}
+
+async function opens(pfx: Buffer): Promise<boolean> {
+  const { createSecureContext } = await import('node:tls');
+  try {
+    createSecureContext({ pfx, passphrase: PASSWORD });
+    return true;
+  } catch (error) {
+    // OpenSSL refuses the RC2 of older keystores only after it has accepted the password.
+    return (error as NodeJS.ErrnoException).code === 'ERR_CRYPTO_UNSUPPORTED_OPERATION';
+  }
+}
