@@ -42,7 +42,7 @@ describe('rules', () => {
       { id, locations: [{ line: 1, column: offset + 1, offset, length: secret.length }] },
     ]);
     expect(findings[0]?.severity).toMatch(id === 'url-password' ? /medium/ : /high|critical/);
-    const pieces = secret.replace(/-----.+?-----|https:.+services/g, '').match(/.{5}/g) ?? [];
+    const pieces = secret.replace(/-----.+?-----|https:.+services|github_pat_/g, '').match(/.{5}/g) ?? [];
     expect(pieces.filter((piece) => JSON.stringify(findings).includes(piece))).toEqual([]);
   });
 });
