@@ -1,4 +1,5 @@
 // Builds archives in memory, so that the repository holds no binary fixtures. Any name is allowed, `../x` too.
+import { Readable } from 'node:stream';
 import { buffer } from 'node:stream/consumers';
 import { type Header, pack } from 'tar-stream';
 import { type Options, ZipFile } from 'yazl';
@@ -8,6 +9,8 @@ export type Entries = Record<string, string | Buffer>;
 export interface ZipMember extends Partial<Options> {
   readonly name: string | Buffer;
   readonly content: string | Buffer;
+  /** Puts the CRC and sizes in a data descriptor. */
+  readonly streamed?: boolean;
 }
 
 export type TarMember = Partial<Header> & { readonly name: string; readonly content?: string | Buffer };
@@ -20,15 +23,13 @@ export function zip(entries: Entries): Promise<Buffer> {
 
 export function zipOf(list: readonly ZipMember[], { zip64 = false, comment = '' } = {}): Promise<Buffer> {
   const archive = new ZipFile();
-  const added: { utf8FileName: Buffer }[] = Reflect.get(archive, 'entries');
-  for (const { name, content, ...options } of list) {
-    archive.addBuffer(Buffer.from(content), 'unnamed', {
-      mtime: new Date(2020, 0),
-      forceZip64Format: zip64,
-      ...options,
-    });
-    // yazl refuses unsafe names, and reads this field only when it writes the entry.
-    Object.assign(added.at(-1) ?? {}, { utf8FileName: Buffer.from(name) });
+  const added: object[] = Reflect.get(archive, 'entries');
+  for (const { name, content, streamed, ...given } of list) {
+    // yazl refuses unsafe names, so the name is put in as it queues the entry, before it writes any of it.
+    added.push = (entry) => Array.prototype.push.call(added, Object.assign(entry, { utf8FileName: Buffer.from(name) }));
+    const options = { mtime: new Date(2020, 0), forceZip64Format: zip64, ...given };
+    if (streamed) archive.addReadStream(Readable.from(Buffer.from(content)), 'unnamed', options);
+    else archive.addBuffer(Buffer.from(content), 'unnamed', options);
   }
   archive.end({ forceZip64Format: zip64, comment });
   return buffer(archive.outputStream);
