@@ -1,0 +1,78 @@
+import type { Entry, Extraction } from 'outrigger/xila';
+import type { Bytes } from './bytes.js';
+import { ASAR_INDEX_BYTES, ASAR_INDEX_VALUES, ASAR_PATH_LENGTH, MIB } from './limits.js';
+import { type Range, unlistedEntries } from './unlisted.js';
+
+// Four 32-bit numbers, then a JSON tree of files, then their bytes. The second number is the length of all that
+// lies between it and those bytes, and the fourth is the length of the JSON.
+const INDEX_START = 16;
+const VALUE_MARKS = Buffer.from('{[,');
+
+type Fields = Record<string, unknown>;
+
+export function* asarEntries(bytes: Bytes, extraction: Extraction): Generator<Entry> {
+  const head = bytes.read(0, INDEX_START);
+  const dataStart = 8 + head.readUInt32LE(4);
+  const indexLength = head.readUInt32LE(12);
+  const files = readIndex(bytes, indexLength, dataStart);
+  if (typeof files === 'string') return extraction.problem(files);
+
+  const listed: Range[] = [[0, INDEX_START + indexLength]];
+  for (const [path, { offset, size }] of packedFiles(files, extraction)) {
+    const start = dataStart + (typeof offset === 'string' && /^\d{1,15}$/.test(offset) ? Number(offset) : Number.NaN);
+    if (Number.isNaN(start) || typeof size !== 'number' || !Number.isSafeInteger(size) || size < 0) {
+      extraction.problem('its offset or size in the asar index is not valid', path);
+    } else if (size > 0 && start >= bytes.size) {
+      extraction.problem('its bytes lie beyond the end of the asar', path);
+    } else {
+      const there = Math.max(0, bytes.size - start);
+      if (there < size) extraction.problem(`truncated: only ${there} of its ${size} bytes are there`, path);
+      listed.push([start, start + size]);
+      yield { path, content: bytes.pieces(start, start + size) };
+    }
+  }
+  yield* unlistedEntries(bytes, listed);
+}
+
+/** The top folder, or why it cannot be had. */
+function readIndex(bytes: Bytes, length: number, dataStart: number): Fields | string {
+  if (length > ASAR_INDEX_BYTES) return `the asar index is over the limit of ${ASAR_INDEX_BYTES / MIB} MiB`;
+  if (INDEX_START + length > dataStart) return 'the asar header is damaged: its lengths disagree';
+  if (INDEX_START + length > bytes.size) return 'the asar is truncated within its index';
+  const json = bytes.read(INDEX_START, length);
+  let values = 0;
+  for (const mark of VALUE_MARKS) {
+    for (let at = json.indexOf(mark); at >= 0; at = json.indexOf(mark, at + 1)) {
+      if (++values > ASAR_INDEX_VALUES) return `the asar index is over the limit of ${ASAR_INDEX_VALUES} values`;
+    }
+  }
+  try {
+    const { files }: Fields = JSON.parse(json.toString());
+    return isFields(files) ? files : 'the asar index is damaged: it has no list of files';
+  } catch {
+    return 'the asar index is damaged: it is not valid JSON';
+  }
+}
+
+/** Walks without recursion, since the archive chooses the depth. */
+function* packedFiles(top: Fields, { problem }: Extraction): Generator<[path: string, file: Fields]> {
+  const open = [{ prefix: '', children: Object.entries(top).values() }];
+  for (let folder = open.at(-1); folder; folder = open.at(-1)) {
+    const next = folder.children.next();
+    if (next.done) {
+      open.pop();
+      continue;
+    }
+    const [name, node] = next.value;
+    const path = folder.prefix + name;
+    if (path.length > ASAR_PATH_LENGTH) {
+      problem(`its path is over the limit of ${ASAR_PATH_LENGTH} characters`, `${path.slice(0, 100)}…`);
+    } else if (!isFields(node)) problem('its record in the asar index is damaged', path);
+    else if (isFields(node.files)) open.push({ prefix: `${path}/`, children: Object.entries(node.files).values() });
+    else if (!node.unpacked && node.link === undefined) yield [path, node];
+  }
+}
+
+function isFields(value: unknown): value is Fields {
+  return typeof value === 'object' && value !== null && !Array.isArray(value);
+}

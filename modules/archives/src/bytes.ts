@@ -1,0 +1,66 @@
+import type { Component } from 'outrigger/xila';
+
+export const PIECE_BYTES = 256 * 1024;
+const READ_AHEAD = 64 * 1024;
+const ZEROS = Buffer.alloc(PIECE_BYTES);
+
+export function isZero(piece: Buffer): boolean {
+  return piece.equals(ZEROS.subarray(0, piece.length));
+}
+
+/** Random access to an archive. It reads ahead, since each slice of a large component costs system calls. */
+export class Bytes {
+  readonly size: number;
+  readonly #source: Pick<Component, 'size' | 'slice'>;
+  #window: Buffer = Buffer.alloc(0);
+  #windowStart = 0;
+
+  constructor(source: Pick<Component, 'size' | 'slice'>) {
+    this.size = source.size;
+    this.#source = source;
+  }
+
+  /** A reader with its own window, for a second place that is read in turn with the first. */
+  fork(): Bytes {
+    return new Bytes(this.#source);
+  }
+
+  /** Gives fewer bytes than `length` where the archive ends. */
+  read(start: number, length: number): Buffer {
+    const end = Math.min(start + length, this.size);
+    if (start >= end) return Buffer.alloc(0);
+    if (start < this.#windowStart || end > this.#windowStart + this.#window.length) {
+      this.#window = this.#source.slice(start, end + READ_AHEAD);
+      this.#windowStart = start;
+    }
+    return this.#window.subarray(start - this.#windowStart, end - this.#windowStart);
+  }
+
+  *pieces(start: number, end: number, size = PIECE_BYTES): Generator<Buffer> {
+    for (let at = start; at < Math.min(end, this.size); at += size) yield this.read(at, Math.min(size, end - at));
+  }
+
+  has(signature: Buffer, at: number): boolean {
+    return at >= 0 && this.read(at, signature.length).equals(signature);
+  }
+
+  /** Where `signature` first lies within the range, or else `end`. */
+  find(signature: Buffer, start: number, end: number): number {
+    const step = 4096;
+    for (let at = start; at < end; at += step) {
+      const found = this.read(at, Math.min(step + signature.length - 1, end - at)).indexOf(signature);
+      if (found >= 0) return at + found;
+    }
+    return end;
+  }
+
+  /** Where the first byte other than zero lies within the range, or else `end`. */
+  skipZeros(start: number, end: number): number {
+    let at = start;
+    for (const piece of this.pieces(start, end, 4096)) {
+      if (!isZero(piece)) return at + piece.findIndex((byte) => byte !== 0);
+      at += piece.length;
+    }
+    return end;
+  }
+}

@@ -1,0 +1,26 @@
+import { serveModule } from 'outrigger/xila';
+import { Bytes } from './bytes.js';
+import { formatOf } from './format.js';
+
+const MEDIA_TYPES = new Set(['application/zip', 'application/x-tar', 'application/gzip', 'application/x-asar']);
+
+serveModule({
+  supports: ({ media_type }) => MEDIA_TYPES.has(media_type),
+
+  // Each reader is loaded when its format is met, so that a process starts quickly.
+  async *extract(component, extraction) {
+    const bytes = new Bytes(component);
+    switch (formatOf(bytes)) {
+      case 'zip':
+        return yield* (await import('./zip.js')).zipEntries(bytes, extraction);
+      case 'tar':
+        return yield* (await import('./tar.js')).tarEntries(bytes.pieces(0, bytes.size), extraction);
+      case 'gzip':
+        return yield* (await import('./gzip.js')).gzipEntries(bytes, component.path, extraction);
+      case 'asar':
+        return yield* (await import('./asar.js')).asarEntries(bytes, extraction);
+      default:
+        extraction.problem('could not be opened: its content is not a zip, tar, gzip or asar archive');
+    }
+  },
+});

@@ -1,0 +1,22 @@
+import type { Entry } from 'outrigger/xila';
+import type { Bytes } from './bytes.js';
+
+export type Range = readonly [start: number, end: number];
+
+/** The parts of an archive that its index does not account for. */
+export function* gapsBetween(listed: Range[], size: number): Generator<Range> {
+  let reached = 0;
+  for (const [start, end] of listed.sort(([left], [right]) => left - right)) {
+    if (start >= size) break;
+    if (start > reached) yield [reached, start];
+    reached = Math.max(reached, end);
+  }
+  if (reached < size) yield [reached, size];
+}
+
+/** A launcher script, a signing block or a hidden file becomes an entry, so that it is examined too. */
+export function* unlistedEntries(bytes: Bytes, listed: Range[]): Generator<Entry> {
+  for (const [start, end] of gapsBetween(listed, bytes.size)) {
+    if (bytes.skipZeros(start, end) < end) yield { path: `(unlisted at ${start})`, content: bytes.pieces(start, end) };
+  }
+}

@@ -1,0 +1,58 @@
+import type { Bytes } from './bytes.js';
+
+export const LOCAL_HEADER = Buffer.from('PK\x03\x04', 'latin1');
+export const DESCRIPTOR = Buffer.from('PK\x07\x08', 'latin1');
+export const FLAG = { encrypted: 1, descriptor: 8, utf8: 0x800 };
+
+const FIXED_BYTES = 30;
+const ZIP64_FIELD = 1;
+const SEE_ZIP64 = 0xffffffff;
+
+/** The header that comes before an entry's data. With the descriptor flag, its CRC and sizes follow the data. */
+export interface LocalHeader {
+  readonly flags: number;
+  readonly method: number;
+  readonly crc: number;
+  readonly storedSize: number;
+  readonly size: number;
+  readonly name: Buffer;
+  readonly dataStart: number;
+}
+
+export function readLocalHeader(bytes: Bytes, at: number): LocalHeader | undefined {
+  const fixed = bytes.read(at, FIXED_BYTES);
+  if (fixed.length < FIXED_BYTES || !bytes.has(LOCAL_HEADER, at)) return undefined;
+  const nameEnd = at + FIXED_BYTES + fixed.readUInt16LE(26);
+  const dataStart = nameEnd + fixed.readUInt16LE(28);
+  if (dataStart > bytes.size) return undefined;
+  const storedSize = fixed.readUInt32LE(18);
+  const wide = storedSize === SEE_ZIP64 ? zip64Field(bytes.read(nameEnd, dataStart - nameEnd)) : undefined;
+  return {
+    flags: fixed.readUInt16LE(6),
+    method: fixed.readUInt16LE(8),
+    crc: fixed.readUInt32LE(14),
+    storedSize: wide ? readSize64(wide, 8) : storedSize,
+    size: wide ? readSize64(wide, 0) : fixed.readUInt32LE(22),
+    name: bytes.read(at + FIXED_BYTES, fixed.readUInt16LE(26)),
+    dataStart,
+  };
+}
+
+function zip64Field(extra: Buffer): Buffer | undefined {
+  for (let at = 0; at + 20 <= extra.length; at += 4 + extra.readUInt16LE(at + 2)) {
+    if (extra.readUInt16LE(at) === ZIP64_FIELD) return extra.subarray(at + 4);
+  }
+  return undefined;
+}
+
+export function readSize64(record: Buffer, at: number): number {
+  return Number(record.readBigUInt64LE(at));
+}
+
+/** The length of the data descriptor at `at`. Its signature is optional, and its sizes are 32 or 64 bits wide. */
+export function descriptorLength(bytes: Bytes, at: number, storedSize: number, size: number): number {
+  const signature = bytes.has(DESCRIPTOR, at) ? DESCRIPTOR.length : 0;
+  const sizes = bytes.read(at + signature + 4, 16);
+  const wide = sizes.length === 16 && readSize64(sizes, 0) === storedSize && readSize64(sizes, 8) === size;
+  return signature + (wide ? 20 : 12);
+}

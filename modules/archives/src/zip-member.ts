@@ -1,0 +1,68 @@
+import { isUtf8 } from 'node:buffer';
+import type { Extraction } from 'outrigger/xila';
+import { type ExtraField, getFileNameLowLevel } from 'yauzl';
+import type { Bytes } from './bytes.js';
+import { Tally } from './crc32.js';
+import { inflate } from './inflate.js';
+import { decodeName } from './names.js';
+import { FLAG } from './zip-local.js';
+
+export const STORED = 0;
+export const DEFLATED = 8;
+const METHOD_NAMES: Readonly<Record<number, string>> = {
+  1: 'shrink',
+  6: 'implode',
+  9: 'Deflate64',
+  12: 'bzip2',
+  14: 'LZMA',
+  93: 'Zstandard',
+  95: 'xz',
+  98: 'PPMd',
+};
+
+export interface Member {
+  readonly path: string;
+  readonly method: number;
+  readonly dataStart: number;
+  readonly dataEnd: number;
+  /** What the content should be, where that is known. */
+  readonly recorded: { readonly size: number; readonly crc: number } | undefined;
+}
+
+export function memberPath(raw: Buffer, flags: number, extraFields: ExtraField[] = []): string {
+  // Many tools write UTF-8 and leave its flag unset. CP437 text is hardly ever valid UTF-8 by chance.
+  const name = flags & FLAG.utf8 || isUtf8(raw) ? decodeName(raw) : getFileNameLowLevel(flags, raw, extraFields, true);
+  return name.replaceAll('\\', '/');
+}
+
+/** Why an entry's content cannot be had, if it cannot. */
+export function obstacle(flags: number, method: number): string | undefined {
+  if (flags & FLAG.encrypted) return 'encrypted, so it was not examined';
+  if (method === STORED || method === DEFLATED) return undefined;
+  return `compressed with ${METHOD_NAMES[method] ?? `method ${method}`}, which is not supported`;
+}
+
+/** Hands on what there is of the content, whatever the records say, and returns where its data ended. */
+export async function* memberContent(
+  bytes: Bytes,
+  { path, method, dataStart, dataEnd, recorded }: Member,
+  { problem }: Extraction,
+): AsyncGenerator<Buffer, number> {
+  const tally = new Tally();
+  let end = dataEnd;
+  let fault: 'truncated' | 'damaged' | undefined;
+  if (method === DEFLATED && dataEnd > dataStart) {
+    ({ end, fault } = yield* inflate(bytes, dataStart, dataEnd, (piece) => tally.add(piece)));
+  } else {
+    for (const piece of bytes.pieces(dataStart, dataEnd)) {
+      tally.add(piece);
+      yield piece;
+    }
+    if (dataEnd > bytes.size) fault = 'truncated';
+  }
+  if (fault) problem(`${fault}: only its first ${tally.size} bytes could be read`, path);
+  else if (recorded && recorded.size !== tally.size) {
+    problem(`damaged: it has ${tally.size} bytes, and the zip records ${recorded.size}`, path);
+  } else if (recorded && recorded.crc !== tally.crc) problem('damaged: its content does not match its CRC', path);
+  return end;
+}

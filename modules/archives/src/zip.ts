@@ -1,0 +1,53 @@
+import type { Entry, Extraction } from 'outrigger/xila';
+import type { Bytes } from './bytes.js';
+import { gapsBetween, type Range, unlistedEntries } from './unlisted.js';
+import { directoryRecords } from './zip-directory.js';
+import { type Directory, findDirectory } from './zip-end.js';
+import { descriptorLength, FLAG, readLocalHeader } from './zip-local.js';
+import { memberContent, memberPath, obstacle } from './zip-member.js';
+import { salvage } from './zip-salvage.js';
+
+export async function* zipEntries(bytes: Bytes, extraction: Extraction): AsyncGenerator<Entry> {
+  const directory = findDirectory(bytes);
+  const listed: Range[] = [];
+  let fault = 'the zip is truncated, damaged or one part of several: it has no usable directory';
+  if (directory) {
+    try {
+      yield* listedEntries(bytes, directory, listed, extraction);
+      return yield* unlistedEntries(bytes, listed);
+    } catch (error) {
+      fault = `the zip's directory could not be read to its end (${(error as Error).message})`;
+    }
+  }
+  extraction.problem(`${fault}, so entries may be missing`);
+  for (const gap of gapsBetween(listed, bytes.size)) yield* salvage(bytes, gap, extraction);
+}
+
+/** Yields what the directory lists, and notes in `listed` the bytes that this accounts for. */
+async function* listedEntries(
+  bytes: Bytes,
+  directory: Directory,
+  listed: Range[],
+  extraction: Extraction,
+): AsyncGenerator<Entry> {
+  listed.push([directory.start, directory.zipEnd]);
+  for await (const record of directoryRecords(bytes, directory)) {
+    const { generalPurposeBitFlag: flags, compressionMethod: method, compressedSize, uncompressedSize: size } = record;
+    const path = memberPath(record.fileNameRaw, flags, record.extraFields);
+    const start = directory.shift + record.relativeOffsetOfLocalHeader;
+    const header = readLocalHeader(bytes, start);
+    if (!header) {
+      extraction.problem('its header in the zip is damaged or missing', path);
+      continue;
+    }
+    const { dataStart } = header;
+    const dataEnd = dataStart + compressedSize;
+    const descriptor = header.flags & FLAG.descriptor ? descriptorLength(bytes, dataEnd, compressedSize, size) : 0;
+    listed.push([start, dataEnd + descriptor]);
+    if (path.endsWith('/') && size === 0) continue;
+    const reason = obstacle(flags, method);
+    const member = { path, method, dataStart, dataEnd, recorded: { size, crc: record.crc32 } };
+    if (reason) extraction.problem(reason, path);
+    else yield { path, content: memberContent(bytes, member, extraction) };
+  }
+}

@@ -1,0 +1,13 @@
+id: archives
+kind: extractor
+version: 0.1.0
+schema: xila/v1
+description: Opens zip, tar, gzip and asar archives
+consumes: [archive]
+produces: [component]
+runtime:
+  type: exec
+  command: [node, dist/main.js]
+  timeout: 10m
+permissions:
+  filesystem: read-only-input
