@@ -1,4 +1,4 @@
-import { ANY_TRIGGER } from './scanners.js';
+import { TRIGGER_START } from './scanners.js';
 import type { Window } from './windows.js';
 
 const NEWLINE = 0x0a;
@@ -8,7 +8,7 @@ const FOREIGN = 0x7f;
 /** In JSON and source maps, the `n` of `\n` would make the token after it look like the end of a word. */
 const ESCAPE = /\\{1,4}[nrt"]/g;
 /** The length or type byte before a string in a binary can be a letter too. */
-const STRING_HEADER = new RegExp(`^[A-Za-z0-9]{1,2}?(?=${ANY_TRIGGER.source})`, 'gm');
+const STRING_HEADER = new RegExp(`^[A-Za-z0-9]{1,2}?(?=${TRIGGER_START})`, 'gm');
 /** The AWS rule wants a word boundary after a key, which one that ends in `/` or `+` lacks. */
 const AWS_KEY_END = /((?:KEY|[Kk]ey)["']?\s*(?::|=>?)\s*["']?[A-Za-z0-9/+]{39}[/+])(?:[^\w/+=]|$)/g;
 

@@ -11,5 +11,7 @@ export const REPEATS_PER_COMPONENT = 50_000;
 
 /** A shorter token may have been chosen by a person, so it is treated as a password. */
 export const RANDOM_TOKEN_LENGTH = 20;
+/** The Slack and `.npmrc` rules match without an end of their own. */
+export const TOKEN_LENGTH = 4096;
 export const KEYSTORE_BYTES = 16 * 1024;
 export const REMEMBERED_IDENTITIES = 4096;

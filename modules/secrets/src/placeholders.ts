@@ -10,6 +10,8 @@ const FIELD_NAME =
 
 /** Whether a match only shows where a secret would go. */
 export function isPlaceholder({ rule, value, account }: Secret): boolean {
+  // The rule lets underscores into a token, which real ones lack, and so takes `npm_config_…` of the right length.
+  if (rule.id === 'npm-token' && /^npm_.*_/.test(value)) return true;
   switch (rule.id) {
     // Keys have long runs of zero bytes, and the rule has checked their form.
     case 'private-key':

@@ -1,4 +1,4 @@
-import { RANDOM_TOKEN_LENGTH } from './limits.js';
+import { RANDOM_TOKEN_LENGTH, TOKEN_LENGTH } from './limits.js';
 import type { Match } from './lint.js';
 import type { Rule } from './rules.js';
 import { textAt, type Window } from './windows.js';
@@ -27,7 +27,7 @@ export function secretOf(rule: Rule, { messageId, text, index }: Match, window: 
     length: length * window.width,
   });
   const token = (start: number, length: number): Secret => {
-    const found = part(start, length);
+    const found = part(start, Math.min(length, TOKEN_LENGTH));
     return { ...found, evidence: mask(found.value) };
   };
 
@@ -47,13 +47,13 @@ export function secretOf(rule: Rule, { messageId, text, index }: Match, window: 
     }
     case 'PrivateKey': {
       const { header = '', body = '' } = PEM_PARTS.exec(text)?.groups ?? {};
-      return { ...part(0, text.length), value: body.replace(/\s/g, ''), evidence: `${copy(header)} ${MASK}` };
+      return { ...part(0, text.length), value: copy(body.replace(/\s/g, '')), evidence: `${copy(header)} ${MASK}` };
     }
     case 'IncomingWebhook':
       return { ...part(0, text.length), evidence: `https://hooks.slack.com/services/${MASK}` };
     case 'Npmrc_authToken': {
       // The rule takes the rest of the line, or the next line when the value is empty.
-      const [, opening = '', value = ''] = /^([ "']*)([^\s"';#]{0,4096})/.exec(text) ?? [];
+      const [, opening = '', value = ''] = /^([ "']*)([^\s"';#]*)/.exec(text) ?? [];
       return token(opening.length, value.length);
     }
     case 'PackageJSON_xOauthToken': {
