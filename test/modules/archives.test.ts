@@ -191,6 +191,9 @@ describe('zip', () => {
     await expectOpened(patched(archive, record(archive, 'lib/b.txt'), [0]), FILES, /directory could not be read/);
   });
 
+  test('yields the whole entries of a zip whose start is missing', async () =>
+    expectOpened((await stored()).subarray(20), others, /one part of several/));
+
   test('does not trust the count of entries', async () => {
     const archive = await stored();
     await expectOpened(patched(archive, archive.length - 14, [1, 0, 1, 0]), FILES);

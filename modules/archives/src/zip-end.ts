@@ -32,6 +32,11 @@ export function findDirectory(bytes: Bytes): Directory | undefined {
   return undefined;
 }
 
+/** True as well for the last part of a split zip, which starts in the middle of an entry. */
+export function endsLikeZip(bytes: Bytes): boolean {
+  return bytes.has(END, bytes.size - END_BYTES) || findDirectory(bytes) !== undefined;
+}
+
 function directoryBefore(bytes: Bytes, place: number, record: Buffer): Directory | undefined {
   const zipEnd = place + END_BYTES + record.readUInt16LE(20);
   const place64 = place - LOCATOR_BYTES - END64_BYTES;
