@@ -348,7 +348,7 @@ describe('asar', () => {
 
   test.each([
     [patched(withFiles({}), 12, [255, 255, 255, 255]), /over the limit of 64 MiB/],
-    [asarOf(`{"files":${'['.repeat(4_000_000)}`), /over the limit of 3000000 values/],
+    [asarOf(`{"files":${'['.repeat(4_000_000)}`), /over the limit of 2000000 values/],
     [patched(withFiles({}), 4, [0]), /lengths disagree/],
     [withFiles({}).subarray(0, 30), /truncated within its index/],
     [asarOf('{"files":'), /not valid JSON/],

@@ -56,20 +56,21 @@ function readIndex(bytes: Bytes, length: number, dataStart: number): Fields | st
 
 /** Walks without recursion, since the archive chooses the depth. */
 function* packedFiles(top: Fields, { problem }: Extraction): Generator<[path: string, file: Fields]> {
-  const open = [{ prefix: '', children: Object.entries(top).values() }];
+  const open = [{ prefix: '', files: top, names: Object.keys(top).values() }];
   for (let folder = open.at(-1); folder; folder = open.at(-1)) {
-    const next = folder.children.next();
+    const next = folder.names.next();
     if (next.done) {
       open.pop();
       continue;
     }
-    const [name, node] = next.value;
-    const path = folder.prefix + name;
+    const node = folder.files[next.value];
+    const path = folder.prefix + next.value;
     if (path.length > ASAR_PATH_LENGTH) {
       problem(`its path is over the limit of ${ASAR_PATH_LENGTH} characters`, `${path.slice(0, 100)}…`);
     } else if (!isFields(node)) problem('its record in the asar index is damaged', path);
-    else if (isFields(node.files)) open.push({ prefix: `${path}/`, children: Object.entries(node.files).values() });
-    else if (!node.unpacked && node.link === undefined) yield [path, node];
+    else if (isFields(node.files)) {
+      open.push({ prefix: `${path}/`, files: node.files, names: Object.keys(node.files).values() });
+    } else if (!node.unpacked && node.link === undefined) yield [path, node];
   }
 }
 
