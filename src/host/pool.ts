@@ -31,6 +31,9 @@ export class Pool implements Target {
   /** The order of the waiting calls. One that was given up stays here until it reaches the front. */
   readonly #line = new Queue<Waiter>();
   readonly #waiting = new OpenCalls<Waiter>((call, fault) => this.#giveUp(call, fault));
+  #waitingNotifications = 0;
+  /** Calls wait, and no new process is coming for them. */
+  #crowded = false;
   #closed: Promise<void> | undefined;
 
   constructor(spec: PluginSpec) {
@@ -74,8 +77,9 @@ export class Pool implements Target {
     let best: Member | undefined;
     for (const member of this.#ready) {
       const { session } = member;
+      if (!session.canTake(call)) continue;
       if (session.openCalls === 0) return member;
-      if (session.canTake(call) && (!best || session.openCalls < best.session.openCalls)) best = member;
+      if (!best || session.openCalls < best.session.openCalls) best = member;
     }
     return this.#ready.length >= this.#spec.pool || this.#budget.refusal() ? best : undefined;
   }
@@ -95,7 +99,14 @@ export class Pool implements Target {
   #wait(call: Waiter): void {
     this.#line.push(call);
     this.#waiting.add(call, call);
-    this.#grow();
+    if (call.notification) this.#waitingNotifications++;
+    this.#adjust();
+  }
+
+  #leaveLine(call: Waiter): Waiter {
+    this.#waiting.take(call);
+    if (call.notification) this.#waitingNotifications--;
+    return call;
   }
 
   #next(): Waiter | undefined {
@@ -107,14 +118,25 @@ export class Pool implements Target {
     for (let call = this.#next(); call; call = this.#next()) {
       const member = this.#pick(call);
       if (!member) break;
-      this.#waiting.take(call);
-      this.#send(member, call);
+      this.#send(member, this.#leaveLine(call));
     }
+    this.#adjust();
+  }
+
+  /** Fits the processes to what waits. */
+  #adjust(): void {
+    if (this.#next()?.sink) for (const { session } of this.#ready) if (session.stuck) this.#retire(session);
     this.#grow();
+    const crowded = this.#waiting.size > 0 && this.#starting === 0;
+    if (crowded === this.#crowded) return;
+    this.#crowded = crowded;
+    for (const { session } of this.#ready) session.setCrowded(crowded);
   }
 
   #grow(): void {
-    while (this.#waiting.size > this.#starting && this.#ready.length + this.#starting < this.#spec.pool) {
+    // Any number of notifications need only one process.
+    const wanted = this.#waiting.size - this.#waitingNotifications || Math.min(1, this.#waiting.size);
+    while (wanted > this.#starting && this.#ready.length + this.#starting < this.#spec.pool) {
       const refusal = this.#budget.refusal();
       if (refusal) {
         if (this.#ready.length + this.#starting === 0)
@@ -160,7 +182,7 @@ export class Pool implements Target {
   #failStart(error: Error): void {
     const first = this.#next();
     if (this.#ready.length === 0) for (const call of this.#takeWaiting()) call.reject(error);
-    else if (first) this.#waiting.take(first)?.reject(error);
+    else if (first) this.#leaveLine(first).reject(error);
   }
 
   #watchIdleness(member: Member): void {
@@ -182,7 +204,7 @@ export class Pool implements Target {
   }
 
   #giveUp(call: Waiter, fault: Fault): void {
-    this.#waiting.take(call);
+    this.#leaveLine(call);
     const state = this.#ready.length
       ? 'Every process was busy with other calls'
       : 'The plugin had not finished starting';
@@ -192,6 +214,7 @@ export class Pool implements Target {
 
   #takeWaiting(): Call[] {
     this.#line.clear();
+    this.#waitingNotifications = 0;
     return this.#waiting.takeAll();
   }
 

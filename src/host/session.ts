@@ -1,6 +1,6 @@
 import type { Call } from '../rpc/call.js';
 import { defaultFarewell, defaultHandshake, lifecycleRequests } from '../rpc/default-lifecycle.js';
-import { type Fault, messageOf, OutriggerError, toError } from '../rpc/error.js';
+import { clip, type Fault, messageOf, OutriggerError, toError } from '../rpc/error.js';
 import { type AnyRemote, isDeliberateAnswer } from '../rpc/inbox.js';
 import { Peer } from '../rpc/peer.js';
 import { createRemote } from '../rpc/remote.js';
@@ -10,7 +10,7 @@ import { Child } from './child.js';
 import { within } from './deadline.js';
 import { describeLoss } from './death.js';
 import type { PluginSpec } from './options.js';
-import { Stderr } from './stderr.js';
+import { guardLog, Stderr } from './stderr.js';
 import { TemporaryFolder } from './temporary-folder.js';
 
 export interface SessionEvents {
@@ -32,6 +32,7 @@ export class Session {
   #greeted = false;
   #stopped: Promise<void> | undefined;
   #onIdle: (() => void) | undefined;
+  #onEnd: (() => void) | undefined;
 
   /** Starts the process. It is ready for calls after `greet()`. */
   static async start(spec: PluginSpec, events: SessionEvents): Promise<Session> {
@@ -51,7 +52,7 @@ export class Session {
     this.#spec = spec;
     this.#child = child;
     this.#folder = folder;
-    this.#stderr = new Stderr(spec.limits.stderrBytes, spec.onLog);
+    this.#stderr = new Stderr(spec.limits.stderrBytes, spec.onLog && guardLog(spec.onLog, spec.id));
     const peer = new Peer({
       protocol: spec.protocol,
       limits: spec.limits,
@@ -72,6 +73,7 @@ export class Session {
       },
       onEnd: (fault) => {
         this.#onIdle?.();
+        this.#onEnd?.();
         if (this.#stopped) return;
         this.#stopped = child.kill(spec.limits.stopTimeout).then(() => this.#release());
         events.ended(fault);
@@ -94,6 +96,15 @@ export class Session {
     return this.#peer.idle;
   }
 
+  /** It has no open call, and yet cannot take a stream. */
+  get stuck(): boolean {
+    return this.#peer.stuck && this.#peer.openCalls === 0;
+  }
+
+  setCrowded(crowded: boolean): void {
+    this.#peer.setCrowded(crowded);
+  }
+
   /** Notifications carry no call's id, so a process serves one stream at a time. */
   canTake(call: Call): boolean {
     const peer = this.#peer;
@@ -113,12 +124,16 @@ export class Session {
     const { protocol, settings, startTimeout } = this.#spec;
     const { handshake } = protocol;
     const remote = this.#remote(startTimeout);
+    // A handshake may be waiting for something other than the plugin when the connection ends.
+    const ended = new Promise<void>((resolve) => {
+      this.#onEnd = () => setImmediate(resolve);
+    });
     try {
       if (handshake === undefined) await defaultHandshake(remote, protocol);
-      const terms = handshake ? await handshake(remote, settings) : undefined;
+      const terms = handshake ? await Promise.race([handshake(remote, settings), ended]) : undefined;
       if (terms?.concurrency !== undefined) this.#peer.concurrency = Math.max(1, terms.concurrency);
     } catch (error) {
-      const fault: Fault = { code: 'protocol', what: `the handshake failed: ${messageOf(error)}` };
+      const fault: Fault = { code: 'protocol', what: `the handshake failed: ${clip(messageOf(error))}` };
       this.#peer.end(fault);
       throw error instanceof OutriggerError ? error : this.#explain(fault);
     }

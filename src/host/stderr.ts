@@ -1,4 +1,22 @@
 import { StringDecoder } from 'node:string_decoder';
+import { messageOf } from '../rpc/error.js';
+
+/** Wraps a user's `onLog`. If it throws or rejects, that is one warning for each process and no more. */
+export function guardLog(onLog: (line: string) => unknown, plugin: string): (line: string) => void {
+  let warned = false;
+  const warn = (error: unknown): void => {
+    if (!warned) process.emitWarning(`onLog of plugin "${plugin}" threw: ${messageOf(error)}`);
+    warned = true;
+  };
+  return (line) => {
+    try {
+      const outcome = onLog(line);
+      if (outcome instanceof Promise) outcome.catch(warn);
+    } catch (error) {
+      warn(error);
+    }
+  };
+}
 
 /** Drains a process's stderr: keeps its end, and hands lines to whoever listens. */
 export class Stderr {
@@ -23,7 +41,8 @@ export class Stderr {
     if (!this.#onLine) return;
     const lines = (this.#line + text).split(/\r?\n/);
     const open = lines.pop() ?? '';
-    const overflow = open.length - (open.length % this.#limit);
+    // The last piece stays even when it is full: its line break may come next, and is no empty line.
+    const overflow = open ? open.length - 1 - ((open.length - 1) % this.#limit) : 0;
     if (overflow) lines.push(open.slice(0, overflow));
     this.#line = open.slice(overflow);
     for (const line of lines) this.#emit(line);

@@ -73,8 +73,13 @@ export function toError({ code, what, ...facts }: Fault, method?: string): Outri
   return new OutriggerError(code, `${subject}: ${what}`, { ...facts, method });
 }
 
+/** Never throws, whatever was thrown. */
 export function messageOf(error: unknown): string {
-  return error instanceof Error ? error.message : String(error);
+  try {
+    return String(error instanceof Error ? error.message : error);
+  } catch {
+    return 'a value that cannot be shown as text';
+  }
 }
 
 export function clip(text: string): string {

@@ -61,8 +61,8 @@ export interface InboxOwner {
   readonly remote: AnyRemote;
   /** Throws if the answer cannot be encoded. */
   answer(id: Id | null, member: { result: unknown } | { error: RpcFailure }): void;
-  /** Whether more answers can be taken. */
-  hasRoom(): boolean;
+  /** Whether another handler may start, given the size of the requests that are being handled. */
+  hasRoom(runningBytes: number): boolean;
   /** Told of what a handler threw, and of a notification that failed its schema. */
   failed(request: Request, error: unknown): void;
   /** A handler finished, or a waiting request started. */
@@ -77,6 +77,9 @@ export class Inbox {
   readonly #owner: InboxOwner;
   readonly #waiting = new Queue<{ request: Request; bytes: number }>();
   readonly #running = new Map<RequestContext, Request>();
+  /** The ids of the waiting requests, and whether each has been cancelled. */
+  readonly #cancelled = new Map<unknown, boolean>();
+  #runningBytes = 0;
   waitingBytes = 0;
 
   constructor(protocol: Protocol, routes: Routes, limit: number, owner: InboxOwner) {
@@ -92,10 +95,11 @@ export class Inbox {
 
   accept(request: Request, bytes: number): void {
     if (this.#waiting.length === 0 && this.#canStart()) {
-      this.#start(request);
+      this.#start(request, bytes, false);
     } else {
       this.#waiting.push({ request, bytes });
       this.waitingBytes += bytes;
+      if (request.id !== undefined) this.#cancelled.set(request.id, false);
     }
   }
 
@@ -104,27 +108,32 @@ export class Inbox {
       const next = this.#waiting.shift();
       if (!next) break;
       this.waitingBytes -= next.bytes;
-      this.#start(next.request);
+      const cancelled = this.#cancelled.get(next.request.id) ?? false;
+      this.#cancelled.delete(next.request.id);
+      this.#start(next.request, next.bytes, cancelled);
     }
     this.#owner.progressed();
   }
 
   cancel(id: unknown): void {
+    if (id === undefined) return;
+    if (this.#cancelled.has(id)) this.#cancelled.set(id, true);
     for (const [context, request] of this.#running) if (request.id === id) RequestContext.abort(context);
   }
 
   /** Drops what waits, and aborts the signals of what runs. */
   abandon(): void {
     this.#waiting.clear();
+    this.#cancelled.clear();
     this.waitingBytes = 0;
     for (const context of this.#running.keys()) RequestContext.abort(context);
   }
 
   #canStart(): boolean {
-    return this.#running.size < this.#limit && this.#owner.hasRoom();
+    return this.#running.size < this.#limit && this.#owner.hasRoom(this.#runningBytes);
   }
 
-  #start(request: Request): void {
+  #start(request: Request, bytes: number, cancelled: boolean): void {
     const { id, method } = request;
     const found = (id === undefined ? this.#routes.notifications : this.#routes.requests).get(method);
     if (!found) {
@@ -133,6 +142,7 @@ export class Inbox {
       return;
     }
     const context = new RequestContext(this.#owner.remote);
+    if (cancelled) RequestContext.abort(context);
     let outcome: unknown;
     try {
       const checked = check(found.params, request.params);
@@ -149,14 +159,15 @@ export class Inbox {
       return;
     }
     this.#running.set(context, request);
+    this.#runningBytes += bytes;
     Promise.resolve(outcome).then(
       (result) => {
         this.#succeed(request, result);
-        this.#finish(context);
+        this.#finish(context, bytes);
       },
       (error) => {
         this.#fail(request, error);
-        this.#finish(context);
+        this.#finish(context, bytes);
       },
     );
   }
@@ -169,7 +180,8 @@ export class Inbox {
     );
   }
 
-  #finish(context: RequestContext): void {
+  #finish(context: RequestContext, bytes: number): void {
+    this.#runningBytes -= bytes;
     this.#running.delete(context);
     this.startWaiting();
   }

@@ -1,3 +1,4 @@
+import { setImmediate as nextTurn } from 'node:timers/promises';
 import { encodeFrame } from '../wire/encode.js';
 import type { Decoder, Framing } from '../wire/framing.js';
 import { framings } from '../wire/framings.js';
@@ -13,6 +14,10 @@ import { type Limits, LONGEST_DELAY } from './limits.js';
 import { OpenCalls } from './open-calls.js';
 import { type Link, Outbox } from './outbox.js';
 import type { Protocol } from './protocol.js';
+import { StreamSlot } from './stream-slot.js';
+
+/** A loop of `await notify()` to a fast reader would otherwise never let a cancel message or a timer in. */
+const NOTIFICATIONS_PER_TURN = 256;
 
 export interface PeerOptions extends Pick<InboxOwner, 'remote' | 'failed'> {
   readonly protocol: Protocol;
@@ -40,10 +45,12 @@ export class Peer {
   readonly #outbox: Outbox;
   readonly #inbox: Inbox;
   readonly #calls = new OpenCalls<number>((id, fault) => this.#giveUp(id, fault));
+  /** The most that is held when pausing might keep someone from the very answer that they wait for. */
+  readonly #mostHeld: number;
   #nextId = 1;
-  /** The call that notifications belong to, and its time left while its consumer holds up reading. */
-  #streaming: Call | undefined;
-  #timeLeft: number | undefined;
+  readonly #stream = new StreamSlot();
+  #crowded = false;
+  #notified = 0;
   #paused = false;
   /** Answers written since the link filled up. */
   #unreadAnswerBytes = 0;
@@ -58,13 +65,15 @@ export class Peer {
     const { protocol, limits } = options;
     this.#options = options;
     this.concurrency = protocol.concurrency;
+    this.#mostHeld = Math.max(limits.messageBytes, limits.backlogBytes);
     this.#framing = framings[protocol.framing];
     this.#decoder = this.#framing.decoder(limits, this.#onFrame);
     this.#outbox = new Outbox(options.link);
     this.#inbox = new Inbox(protocol, options.routes, limits.handlers, {
       remote: options.remote,
       failed: options.failed,
-      hasRoom: () => this.#unreadAnswerBytes <= limits.backlogBytes,
+      hasRoom: (runningBytes) =>
+        this.#unreadAnswerBytes <= limits.backlogBytes && (options.side === 'plugin' || runningBytes <= this.#mostHeld),
       answer: (id, member) => {
         if (this.ended) return;
         const size = this.#send({ jsonrpc: '2.0', id, ...member });
@@ -79,7 +88,18 @@ export class Peer {
   }
 
   get streaming(): boolean {
-    return this.#streaming !== undefined;
+    return this.#stream.taken;
+  }
+
+  /** A stream that was given up is long unanswered, so no other can follow it. */
+  get stuck(): boolean {
+    return this.#stream.stuck;
+  }
+
+  /** Says whether calls wait for their turn on this connection. */
+  setCrowded(crowded: boolean): void {
+    this.#crowded = crowded;
+    this.#regulate();
   }
 
   /** No call is open in either direction. */
@@ -105,7 +125,7 @@ export class Peer {
     call.deadline ||= performance.now() + call.timeout;
     this.#calls.add(id, call);
     if (call.sink) {
-      this.#streaming = call;
+      this.#stream.call = call;
       call.sink.onConsumed = this.#regulate;
     }
     if (this.#paused) this.#regulate();
@@ -115,6 +135,7 @@ export class Peer {
   async notify(method: string, params: unknown, timeout = Infinity): Promise<void> {
     const fault = this.ended ?? this.#trySend({ jsonrpc: '2.0', method, params });
     if (fault) throw this.#options.explain(fault, method);
+    if (++this.#notified % NOTIFICATIONS_PER_TURN === 0) await nextTurn();
     if (!this.#outbox.full) return;
     const timer = setTimeout(
       () => this.end({ code: 'timeout', what: `did not read its input within ${duration(timeout)}` }),
@@ -152,7 +173,7 @@ export class Peer {
   end(fault: Fault): void {
     if (this.ended) return;
     this.ended = fault;
-    this.#streaming = undefined;
+    this.#stream.release();
     this.#outbox.flush();
     this.#outbox.drained();
     this.#inbox.abandon();
@@ -205,8 +226,8 @@ export class Peer {
     const { id, method, params } = request;
     if (id === undefined && method === cancel?.method) {
       this.#inbox.cancel((params as Record<string, unknown> | null | undefined)?.[cancel.idKey]);
-    } else if (id === undefined && this.#streaming && Object.hasOwn(notifications.toHost, method)) {
-      this.#streaming.sink?.push(method, params, bytes);
+    } else if (id === undefined && this.#stream.call && Object.hasOwn(notifications.toHost, method)) {
+      this.#stream.call.sink?.push(method, params, bytes);
     } else {
       this.#inbox.accept(request, bytes);
     }
@@ -219,6 +240,8 @@ export class Peer {
     if (call) {
       settle(call, response, this.#options);
       this.#options.onProgress();
+    } else if (this.#stream.answeredLate(id)) {
+      this.#options.onProgress();
     } else if (typeof id !== 'number' || !(id >= 1 && id < this.#nextId)) {
       this.#lastStray = clip(JSON.stringify({ id, error: response.error }));
     }
@@ -226,17 +249,14 @@ export class Peer {
 
   #take(id: number): Call | undefined {
     const call = this.#calls.take(id);
-    if (call && call === this.#streaming) {
-      this.#streaming = undefined;
-      this.#timeLeft = undefined;
-    }
+    if (call?.sink) this.#stream.release();
     return call;
   }
 
   #giveUp(id: number, fault: Fault): void {
     const call = this.#take(id);
     if (!call) return;
-    const { protocol, side, explain } = this.#options;
+    const { protocol, limits, side, explain } = this.#options;
     const timedOut = fault.code === 'timeout';
     call.reject(explain(timedOut ? { ...fault, hint: this.#whyNoAnswer() } : fault, call.method));
 
@@ -247,6 +267,7 @@ export class Peer {
       this.end({ code: fault.code, what });
       return;
     }
+    if (call.sink) this.#stream.abandon(id, limits.stopTimeout, this.#progressed);
     const { cancel } = protocol;
     if (cancel) this.#trySend({ jsonrpc: '2.0', method: cancel.method, params: { [cancel.idKey]: id } });
     this.#progressed();
@@ -269,18 +290,11 @@ export class Peer {
   /** Pauses reading while too much waits to be consumed. A stream's call does not age during that time. */
   readonly #regulate = (): void => {
     const { limits, link, side } = this.#options;
-    const stream = this.#streaming;
-    // Other calls' answers are behind the stream in the pipe, and its consumer may be waiting for them.
-    const streamLimit = this.#calls.size > 1 ? Math.max(limits.messageBytes, limits.backlogBytes) : limits.backlogBytes;
-    const held = (stream?.sink?.bytes ?? 0) > streamLimit;
-    if (stream && held && this.#timeLeft === undefined) {
-      this.#timeLeft = stream.deadline - performance.now();
-      stream.deadline = 0;
-    } else if (stream && !held && this.#timeLeft !== undefined) {
-      stream.deadline = performance.now() + this.#timeLeft;
-      this.#timeLeft = undefined;
-      this.#calls.reschedule(stream);
-    }
+    // Other calls are behind the stream, in the pipe or in line, and its consumer may be waiting for them.
+    const streamLimit = this.#calls.size > 1 || this.#crowded ? this.#mostHeld : limits.backlogBytes;
+    const held = (this.#stream.call?.sink?.bytes ?? 0) > streamLimit;
+    const moved = this.#stream.setClock(held, this.#crowded);
+    if (moved) this.#calls.reschedule(moved);
     const pause = held || (side === 'host' && this.#inbox.waitingBytes > limits.backlogBytes);
     if (pause === this.#paused) return;
     this.#paused = pause;

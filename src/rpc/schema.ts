@@ -14,18 +14,25 @@ const thrown = (error: unknown): Checked => ({ issues: [{ message: messageOf(err
 
 /** Validates `value`. It never throws, and makes no promise unless the schema does. */
 export function check(schema: Schema, value: unknown): Checked | Promise<Checked> {
+  const checked = validate(schema, value);
+  if (value !== null) return checked;
+  // JSON has no undefined: a handler that returns nothing arrives as null.
+  return after(checked, (first) =>
+    first.issues ? after(validate(schema, undefined), (second) => (second.issues ? first : second)) : first,
+  );
+}
+
+function validate(schema: Schema, value: unknown): Checked | Promise<Checked> {
   try {
     const checked = schema['~standard'].validate(value);
-    if (checked instanceof Promise) return checked.catch(thrown);
-    // JSON has no undefined: a handler that returns nothing arrives as null.
-    if (checked.issues && value === null) {
-      const retried = check(schema, undefined);
-      if (!(retried instanceof Promise) && !retried.issues) return retried;
-    }
-    return checked;
+    return checked instanceof Promise ? checked.catch(thrown) : checked;
   } catch (error) {
     return thrown(error);
   }
+}
+
+function after(checked: Checked | Promise<Checked>, next: (checked: Checked) => Checked | Promise<Checked>) {
+  return checked instanceof Promise ? checked.then(next) : next(checked);
 }
 
 export function describeIssues(issues: readonly StandardSchemaV1.Issue[]): string {
