@@ -91,6 +91,8 @@ export function serve(protocol: Protocol, handlers: object, { about, onStop }: S
   stdin.on('data', (chunk: Buffer) => peer.receive(chunk));
   stdin.on('end', close).on('error', leave);
   stdout.on('drain', () => stdout.writableNeedDrain || peer.drained()).on('error', leave);
+  // A handler that exits or crashes must not take the answers and notifications of this tick with it.
+  process.on('exit', () => peer.flush());
   return { ...remote, close };
 }
 

@@ -14,6 +14,8 @@ export class LaunchError extends Error {
 
 const WINDOWS = process.platform === 'win32';
 const HEAD_BYTES = 4096;
+/** Linux follows this many #! lines. */
+const INTERPRETER_DEPTH = 4;
 
 function isProgram(path: string): boolean {
   try {
@@ -78,8 +80,8 @@ export function inspectProgram(path: string): { shebang?: Shebang; loader?: stri
 }
 
 /** Throws the real cause where starting `path` would fail with a bare ENOENT. */
-export function requireRunnable(path: string, dir: string): void {
-  if (WINDOWS) return;
+export function requireRunnable(path: string, dir: string, depth = 0): void {
+  if (WINDOWS || depth > INTERPRETER_DEPTH) return;
   const { shebang, loader } = inspectProgram(path);
   if (loader && !existsSync(loader)) {
     throw new LaunchError(
@@ -91,7 +93,10 @@ export function requireRunnable(path: string, dir: string): void {
   if (!shebang) return;
   const { interpreter, argument } = shebang;
   const named = basename(interpreter) === 'env' && /^[\w.+-]+$/.test(argument ?? '') ? argument : undefined;
-  if (isProgram(resolve(dir, interpreter)) && (named === undefined || onPath(named))) return;
+  if (isProgram(resolve(dir, interpreter)) && (named === undefined || onPath(named))) {
+    requireRunnable(resolve(dir, interpreter), dir, depth + 1);
+    return;
+  }
   throw new LaunchError(
     'setup',
     `${path} needs the interpreter ${named ?? interpreter}, which is not installed`,

@@ -30,7 +30,10 @@ function malformed(what: string, body: Buffer): WireError {
       'Encode the message as UTF-8 first, then take the length of the bytes.',
     );
   }
-  return new WireError(`sent ${what}: ${quote(body)}`, 'A frame holds exactly one JSON object, in UTF-8.');
+  return new WireError(
+    `sent ${what}: ${quote(body)}`,
+    'A frame holds exactly one JSON object, in UTF-8. If that is a log, write it to stderr.',
+  );
 }
 
 /** Runs before the parser, which would build millions of objects from a few megabytes of brackets. */
