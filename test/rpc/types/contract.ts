@@ -1,0 +1,22 @@
+import { defineProtocol } from 'outrigger/plugin';
+import * as v from 'valibot';
+import { z } from 'zod';
+
+export const greeter = defineProtocol({
+  name: 'greeter',
+  version: 1,
+  methods: { greet: { params: z.object({ name: z.string() }), result: z.string() } },
+  callbacks: { age: { params: v.string(), result: v.number() } },
+  notifications: { toPlugin: { mood: z.enum(['calm']) }, toHost: { progress: z.number() } },
+});
+
+export const configured = defineProtocol({
+  name: 'configured',
+  version: 1,
+  methods: { hello: { params: z.string(), result: z.number() } },
+  async handshake(plugin, settings: { key: string }) {
+    // @ts-expect-error: no such method
+    await plugin.call('helo', settings.key);
+    return { concurrency: await plugin.call('hello', settings.key) };
+  },
+});
