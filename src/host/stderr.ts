@@ -42,7 +42,8 @@ export class Stderr {
     const lines = (this.#line + text).split(/\r?\n/);
     const open = lines.pop() ?? '';
     // The last piece stays even when it is full: its line break may come next, and is no empty line.
-    const overflow = open ? open.length - 1 - ((open.length - 1) % this.#limit) : 0;
+    const last = Math.max(0, open.length - (open.endsWith('\r') ? 2 : 1));
+    const overflow = last - (last % this.#limit);
     if (overflow) lines.push(open.slice(0, overflow));
     this.#line = open.slice(overflow);
     for (const line of lines) this.#emit(line);

@@ -41,7 +41,7 @@ test('onLog gets each line, the unfinished last one too', async () => {
 test.each([1, 3, 100])('long lines are cut at the same places in reads of %i bytes', (size) => {
   const lines: string[] = [];
   const stderr = new Stderr(4, (line) => lines.push(line));
-  const bytes = Buffer.from('abcdefgh\nżółćż\nabcd\n');
+  const bytes = Buffer.from('abcdefgh\nżółćż\nabcd\r\n');
   for (let at = 0; at < bytes.length; at += size) stderr.push(bytes.subarray(at, at + size));
   expect(lines).toEqual(['abcd', 'efgh', 'żółć', 'ż', 'abcd']);
 });
