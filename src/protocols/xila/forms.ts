@@ -1,12 +1,11 @@
 import { z } from 'zod';
 import type { Base64 } from '../../wire/encode.js';
+import { SEVERITIES } from './severity.js';
 
 export const SCHEMA = 'xila/v1';
 
 /** Larger content travels as a file, since its base64 must fit in one frame. */
 export const INLINE_BYTES = 32 * 1024 * 1024;
-
-export const SEVERITIES = ['info', 'low', 'medium', 'high', 'critical'] as const;
 
 /** Languages such as Go and Python write an absent value as null. */
 function optional<Schema extends z.ZodType>(schema: Schema) {

@@ -1,0 +1,91 @@
+import { readdirSync, realpathSync, statSync } from 'node:fs';
+import { basename, join } from 'node:path';
+import { MANIFEST_BYTES } from '../protocols/checked-file.js';
+import { readTextFile, systemCause } from '../protocols/text-file.js';
+import { MANIFEST_NAME } from '../protocols/xila/manifest.js';
+import { usage } from '../rpc/options.js';
+import { fullMessage } from './full-message.js';
+import { type BrokenListing, BUNDLED_FOLDER, type Listing, listXilaModule } from './listing.js';
+
+const DEEPEST = 3;
+
+export interface Catalog {
+  /** The operator's plugins in the order found, then the bundled ones that they do not replace. */
+  readonly plugins: readonly Listing[];
+  readonly broken: readonly BrokenListing[];
+}
+
+interface Place {
+  readonly file: string;
+  readonly dir: string;
+}
+
+/** Finds the plugins under `roots`, and the bundled ones. */
+export function discover(roots: readonly string[]): Catalog {
+  const plugins = new Map<string, Listing>();
+  const broken: BrokenListing[] = [];
+  const places = [...roots.flatMap((root) => placesInRoot(root, broken)), ...placesUnder(BUNDLED_FOLDER, 1, broken)];
+  const listings: Listing[] = [];
+  const seen = new Set<string>();
+  for (const { file, dir } of places) {
+    if (seen.has(dir)) continue;
+    seen.add(dir);
+    try {
+      listings.push(listXilaModule(file, dir));
+    } catch (error) {
+      broken.push({ protocol: 'xila', id: guessId(file, dir), file, reason: fullMessage(error) });
+    }
+  }
+  for (const listing of listings.sort((a, b) => Number(a.bundled) - Number(b.bundled))) {
+    const { protocol, id, file } = listing;
+    const holder = plugins.get(id);
+    if (!holder) plugins.set(id, listing);
+    else if (!listing.bundled)
+      broken.push({ protocol, id, file, reason: `${file}: the id "${id}" is taken by ${holder.file}` });
+  }
+  return { plugins: [...plugins.values()], broken };
+}
+
+function placesInRoot(root: string, broken: BrokenListing[]): Place[] {
+  try {
+    readdirSync(root);
+  } catch (error) {
+    const hint = basename(root) === MANIFEST_NAME ? 'Name the folder that holds the manifest.' : undefined;
+    throw usage(`cannot read the modules folder ${root}: ${systemCause(error)}`, hint);
+  }
+  const places = placesUnder(root, DEEPEST, broken);
+  if (places.length) return places;
+  throw usage(`no manifest in ${root}`, `A module's ${MANIFEST_NAME} must be at most ${DEEPEST} folders below it.`);
+}
+
+function placesUnder(folder: string, depth: number, broken: BrokenListing[]): Place[] {
+  let names: string[];
+  try {
+    names = readdirSync(folder).sort();
+  } catch (error) {
+    const reason = `${folder}: cannot look for modules here: ${systemCause(error)}`;
+    broken.push({ protocol: 'unknown', id: basename(folder), file: folder, reason });
+    return [];
+  }
+  const here = names.includes(MANIFEST_NAME) ? [{ file: join(folder, MANIFEST_NAME), dir: realpathSync(folder) }] : [];
+  if (depth === 0) return here;
+  const below = names.filter((name) => name !== '.git').map((name) => join(folder, name));
+  return [...here, ...below.filter(isFolder).flatMap((inner) => placesUnder(inner, depth - 1, broken))];
+}
+
+function isFolder(path: string): boolean {
+  try {
+    return statSync(path).isDirectory();
+  } catch {
+    return false;
+  }
+}
+
+/** Lets the report and `--only` name a module whose manifest is broken. */
+function guessId(file: string, dir: string): string {
+  try {
+    return /^id: *["']?([^\s"']{1,128})/m.exec(readTextFile(file, MANIFEST_BYTES))?.[1] ?? basename(dir);
+  } catch {
+    return basename(dir);
+  }
+}
