@@ -13,7 +13,7 @@ function compile(project) {
 }
 
 compile('.');
-if (existsSync('dist/cli/main.js')) chmodSync('dist/cli/main.js', 0o755);
-for (const name of existsSync('modules') ? readdirSync('modules') : []) {
+chmodSync('dist/cli/main.js', 0o755);
+for (const name of readdirSync('modules')) {
   if (existsSync(join('modules', name, 'tsconfig.json'))) compile(join('modules', name));
 }

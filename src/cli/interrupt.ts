@@ -1,0 +1,27 @@
+import { constants } from 'node:os';
+
+const SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
+
+/**
+ * Runs a command that Ctrl-C can stop. The first cancels it, which stops plugins in good order. The second exits at
+ * once, which kills them.
+ */
+export async function interruptible(command: (signal: AbortSignal) => Promise<number>): Promise<void> {
+  const cancel = new AbortController();
+  let status: number | undefined;
+  const onSignal = (name: NodeJS.Signals): void => {
+    if (status !== undefined) process.exit(status);
+    status = 128 + constants.signals[name];
+    console.error('\nStopping. Press Ctrl-C again to stop at once.');
+    cancel.abort();
+  };
+  for (const name of SIGNALS) process.on(name, onSignal);
+  try {
+    process.exitCode = await command(cancel.signal);
+  } catch (error) {
+    if (status === undefined) throw error;
+  } finally {
+    for (const name of SIGNALS) process.off(name, onSignal);
+  }
+  if (status !== undefined) process.exitCode = status;
+}

@@ -1,0 +1,23 @@
+#!/usr/bin/env node
+import { Command, CommanderError } from 'commander';
+import { ownVersion } from '../sandbox/own-package.js';
+import { EXIT } from './exit-codes.js';
+import { scanCommand } from './scan.js';
+import { printError } from './terminal.js';
+
+const program = new Command('outrigger')
+  .description('Run plugins written in any language as sandboxed processes.')
+  .version(ownVersion())
+  .showHelpAfterError('(add --help for usage)')
+  .exitOverride();
+scanCommand(program);
+
+// A reader that has seen enough, such as `head`, closes the pipe. The exit code still tells the result.
+for (const stream of [process.stdout, process.stderr]) stream.on('error', () => {});
+
+try {
+  await program.parseAsync();
+} catch (error) {
+  if (error instanceof CommanderError) process.exitCode = error.exitCode === 0 ? EXIT.pass : EXIT.usage;
+  else process.exitCode = printError(error);
+}

@@ -1,0 +1,51 @@
+import { accessSync, chmodSync, constants, realpathSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import { basename, dirname, join } from 'node:path';
+import { systemCause } from '../protocols/text-file.js';
+import { OutriggerError } from '../rpc/error.js';
+import { usage } from '../rpc/options.js';
+
+/** Refuses a place that cannot be written before the work is done, and not after. */
+export function requireWritable(file: string): void {
+  try {
+    const stats = statSync(file, { throwIfNoEntry: false });
+    if (stats?.isDirectory()) throw new Error('it is a folder');
+    accessSync(stats ? file : dirname(file), constants.W_OK);
+    if (stats?.isFile()) accessSync(dirname(realpathSync(file)), constants.W_OK);
+  } catch (error) {
+    throw usage(`cannot write to ${file}: ${systemCause(error)}`);
+  }
+}
+
+/** Writes to `file`, which then holds the old content or the new and never a part, or else to stdout. */
+export async function writeOutput(content: string | Buffer, file: string | undefined): Promise<void> {
+  try {
+    if (file === undefined) await writeStdout(content);
+    else replaceFile(file, content);
+  } catch (error) {
+    if ((error as NodeJS.ErrnoException).code === 'EPIPE') return;
+    throw new OutriggerError('setup', `cannot write to ${file ?? 'stdout'}: ${systemCause(error)}`);
+  }
+}
+
+function writeStdout(content: string | Buffer): Promise<void> {
+  return new Promise((resolve, reject) =>
+    process.stdout.write(content, (error) => (error ? reject(error) : resolve())),
+  );
+}
+
+function replaceFile(file: string, content: string | Buffer): void {
+  const stats = statSync(file, { throwIfNoEntry: false });
+  if (stats && (!stats.isFile() || file.startsWith('/dev/std'))) {
+    writeFileSync(file, content);
+    return;
+  }
+  const target = stats ? realpathSync(file) : file;
+  const draft = join(dirname(target), `.${basename(target).slice(0, 100)}.${process.pid}.tmp`);
+  try {
+    writeFileSync(draft, content, { flag: 'wx' });
+    if (stats) chmodSync(draft, stats.mode);
+    renameSync(draft, target);
+  } finally {
+    rmSync(draft, { force: true });
+  }
+}

@@ -1,0 +1,89 @@
+import { type Command, Option } from 'commander';
+import { SEVERITIES } from '../protocols/xila/severity.js';
+import type { ScanProgress } from '../scan/options.js';
+import { type FailOn, verdictOf } from '../scan/verdict.js';
+import { EXIT } from './exit-codes.js';
+import { commaSeparated, type PluginFlags, repeated, wholeNumber, withPluginFlags } from './flags.js';
+import { interruptible } from './interrupt.js';
+import { json, noPaint, paintFor, plain, printError } from './terminal.js';
+
+interface ScanFlags extends PluginFlags {
+  readonly modules?: string[];
+  readonly only?: string[];
+  readonly exclude?: string[];
+  readonly target?: string[];
+  readonly jobs?: number;
+  readonly format: string;
+  readonly output?: string;
+  readonly failOn: FailOn;
+}
+
+const AFTER_HELP = `
+Exit codes:
+  0  complete, and nothing at or above --fail-on
+  1  findings at or above --fail-on, or a failed assessment
+  2  bad usage
+  3  incomplete: something was not examined
+
+Examples:
+  outrigger scan dist
+  outrigger scan app.tar.gz --modules ./checks --exclude '*.map'
+  outrigger scan dist --only secrets --format json --output report.json`;
+
+export function scanCommand(program: Command): void {
+  const command = program
+    .command('scan')
+    .description('Check a build, and the archives in it, before it ships')
+    .argument('<build>', 'a folder or a file')
+    .option('--modules <dir>', 'also run the plugins under this folder (repeatable)', repeated)
+    .option('--only <id,...>', 'run only these analyzers, probers and detectors', commaSeparated)
+    .option('--exclude <glob>', 'leave out matching paths, inside archives too (repeatable)', repeated)
+    .option('--target <url>', 'have probers look at this URL (repeatable)', repeated)
+    .option('--jobs <n>', 'the most processes for each plugin (default: the number of cores)', wholeNumber)
+    .option('--format <format>', "text, json or a reporter's id", 'text')
+    .option('--output <file>', 'write the report to this file and not to stdout')
+    .addOption(
+      new Option('--fail-on <severity>', 'exit 1 from this severity up')
+        .choices([...SEVERITIES, 'never'])
+        .default('medium'),
+    );
+  withPluginFlags(command)
+    .addHelpText('after', AFTER_HELP)
+    .action((build: string, flags: ScanFlags) => interruptible((signal) => runScan(build, flags, signal)));
+}
+
+async function runScan(build: string, flags: ScanFlags, signal: AbortSignal): Promise<number> {
+  const [{ scanAndRender }, { requireWritable, writeOutput }, { summary, textReport }] = await Promise.all([
+    import('../scan/scan.js'),
+    import('./output.js'),
+    import('./text-report.js'),
+  ]);
+  const { format, output, failOn } = flags;
+  if (output !== undefined) requireWritable(output);
+  let progress: ScanProgress = { components: 0, bytes: 0, findings: 0, links: 0 };
+  const { report, rendered } = await scanAndRender(
+    build,
+    {
+      ...flags,
+      targets: flags.target,
+      secrets: flags.secret,
+      signal,
+      onProgress: (latest) => {
+        progress = latest;
+      },
+      onLog: flags.verbose ? (plugin, line) => console.error('%s', plain(`[${plugin}] ${line}`)) : undefined,
+    },
+    format === 'text' || format === 'json' ? undefined : format,
+  );
+  const view = { report, progress, failOn, seconds: process.uptime() };
+  const stderrPaint = paintFor(process.stderr);
+  if (rendered instanceof Error) {
+    process.stderr.write(textReport(view, stderrPaint));
+    printError(rendered);
+    return EXIT.incomplete;
+  }
+  const paint = output === undefined ? paintFor(process.stdout) : noPaint;
+  await writeOutput(rendered ?? (format === 'json' ? json(report) : textReport(view, paint)), output);
+  if (output !== undefined || format !== 'text') process.stderr.write(summary(view, stderrPaint));
+  return EXIT[verdictOf(report, failOn)];
+}

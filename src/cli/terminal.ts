@@ -1,0 +1,54 @@
+import { OutriggerError } from '../rpc/error.js';
+import { EXIT } from './exit-codes.js';
+
+/** Control characters, and those that reorder the text around them. */
+const UNSAFE = /[\p{Cc}\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069]/gu;
+const SHORT_ESCAPES: Readonly<Record<string, string>> = { '\n': '\\n', '\r': '\\r', '\t': '\\t' };
+
+const unicodeEscape = (character: string): string => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`;
+
+/** Text from a plugin or a scanned file, as one line that cannot drive the terminal. */
+export function plain(text: string): string {
+  return text.replace(UNSAFE, (character) => SHORT_ESCAPES[character] ?? unicodeEscape(character));
+}
+
+/** JSON that is as safe to print. */
+export function json(value: unknown): string {
+  const text = JSON.stringify(value, null, 2);
+  return `${text.replace(UNSAFE, (character) => (character === '\n' ? character : unicodeEscape(character)))}\n`;
+}
+
+const STYLES = { bold: 1, dim: 2, red: 31, green: 32, yellow: 33, cyan: 36 } as const;
+
+export type Style = keyof typeof STYLES;
+export type Paint = (style: Style, text: string) => string;
+
+export const noPaint: Paint = (_, text) => text;
+
+export function paintFor(stream: NodeJS.WriteStream): Paint {
+  if (!stream.isTTY || process.env.NO_COLOR || process.env.TERM === 'dumb') return noPaint;
+  return (style, text) => `\x1b[${STYLES[style]}m${text}\x1b[0m`;
+}
+
+export function counted(count: number, noun: string): string {
+  return `${count.toLocaleString('en-US')} ${noun}${count === 1 ? '' : 's'}`;
+}
+
+export function byteSize(bytes: number): string {
+  const power = Math.min(3, Math.floor(Math.log2(bytes || 1) / 10));
+  return power === 0
+    ? counted(bytes, 'byte')
+    : `${(bytes / 1024 ** power).toFixed(1)} ${['KiB', 'MiB', 'GiB'][power - 1]}`;
+}
+
+/** Explains an error on stderr, and returns the exit code for it. */
+export function printError(error: unknown): number {
+  const paint = paintFor(process.stderr);
+  if (!(error instanceof OutriggerError)) {
+    console.error(paint('red', 'error:'), error);
+    return EXIT.incomplete;
+  }
+  console.error('%s %s', paint('red', 'error:'), plain(error.message));
+  if (error.hint) console.error('%s', plain(error.hint));
+  return error.code === 'usage' ? EXIT.usage : EXIT.incomplete;
+}

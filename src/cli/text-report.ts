@@ -1,0 +1,137 @@
+import type { Location, ReportedFinding, Severity } from '../protocols/xila/forms.js';
+import type { Report } from '../protocols/xila/report-form.js';
+import { SEVERITIES } from '../protocols/xila/severity.js';
+import type { ScanProgress } from '../scan/options.js';
+import { countsAgainst, type FailOn, verdictOf } from '../scan/verdict.js';
+import { byteSize, counted, type Paint, plain, type Style } from './terminal.js';
+
+export interface ScanView {
+  readonly report: Report;
+  readonly progress: ScanProgress;
+  readonly failOn: FailOn;
+  readonly seconds: number;
+}
+
+const SEVERITY_STYLES: Readonly<Record<Severity, Style>> = {
+  info: 'dim',
+  low: 'cyan',
+  medium: 'yellow',
+  high: 'red',
+  critical: 'red',
+};
+const VERDICT_STYLES = { pass: 'green', warn: 'yellow', fail: 'red' } as const;
+const SHOWN_PLACES = 5;
+const SHOWN_PROBLEMS = 20;
+
+export function textReport(view: ScanView, paint: Paint): string {
+  const { report } = view;
+  return [...findingSections(report, paint), assessmentSection(report, paint), summary(view, paint)]
+    .filter(Boolean)
+    .join('\n');
+}
+
+const section = (lines: readonly string[]): string => lines.map((line) => `${line}\n`).join('');
+
+function placeOf({ line, column, offset }: Location = {}): string {
+  if (line !== undefined) return column === undefined ? `line ${line}` : `line ${line}:${column}`;
+  return offset === undefined ? '' : `byte ${offset}`;
+}
+
+/** One section a file. Advice that was given for an earlier finding is not repeated. */
+function findingSections({ findings }: Report, paint: Paint): string[] {
+  const byPath = new Map<string, ReportedFinding[]>();
+  for (const finding of findings) {
+    const path = finding.locations?.[0]?.path ?? '';
+    if (!byPath.get(path)?.push(finding)) byPath.set(path, [finding]);
+  }
+  const advised = new Set<string>();
+  return [...byPath].map(([path, inFile]) => {
+    const width = inFile.reduce((widest, { locations }) => Math.max(widest, placeOf(locations?.[0]).length), 0);
+    const lines = inFile.flatMap(
+      ({ id, plugin, severity, title, description, evidence, remediation, locations = [] }) => {
+        const [first, ...others] = locations;
+        const columns = [
+          paint(SEVERITY_STYLES[severity], severity.padEnd(8)),
+          placeOf(first).padEnd(width),
+          plain(title),
+        ];
+        const details = [description, evidence, alsoAt(others, path)];
+        if (remediation && !advised.has(remediation)) details.push(`Fix: ${remediation}`);
+        if (remediation) advised.add(remediation);
+        const indent = ' '.repeat(width ? 14 + width : 12);
+        return [
+          `  ${columns.filter(Boolean).join('  ')}  ${paint('dim', plain(`${plugin}/${id}`))}`,
+          ...details.flatMap((detail) => (detail ? [indent + paint('dim', plain(detail))] : [])),
+        ];
+      },
+    );
+    return section([paint('bold', plain(path)), ...lines]);
+  });
+}
+
+function alsoAt(others: readonly Location[], path: string): string | undefined {
+  if (others.length === 0) return undefined;
+  const places = others
+    .slice(0, SHOWN_PLACES)
+    .map((location) => [location.path === path ? '' : location.path, placeOf(location)].filter(Boolean).join(' '));
+  const more = others.length - places.length;
+  return `Also at ${places.join(', ')}${more ? ` and ${counted(more, 'more place')}` : ''}`;
+}
+
+function assessmentSection({ assessments }: Report, paint: Paint): string {
+  if (assessments.length === 0) return '';
+  const lines = assessments.flatMap(({ verdict, title, rationale }) => [
+    `  ${paint(VERDICT_STYLES[verdict], verdict)}  ${plain(title)}`,
+    ...(rationale ? [`        ${paint('dim', plain(rationale))}`] : []),
+  ]);
+  return section([paint('bold', 'Assessments'), ...lines]);
+}
+
+/** What was skipped or not examined, the totals, and the result. */
+export function summary(view: ScanView, paint: Paint): string {
+  const { report, progress, seconds } = view;
+  const skips = report.plugins
+    .filter(({ status }) => status === 'skipped')
+    .map(({ id, reason }) => `  ${plain(`${id}: ${reason}`)}`);
+  const problems = report.problems
+    .slice(0, SHOWN_PROBLEMS)
+    .map(({ path, message }) => `  ${plain(path ? `${path}: ${message}` : message)}`);
+  const unshown = report.problems.length - problems.length;
+  if (unshown) problems.push(`  and ${unshown.toLocaleString('en-US')} more, which --format json lists`);
+  const ran = report.plugins.filter(({ status }) => status === 'ran').map(({ id }) => id);
+  const links = progress.links ? ` ${counted(progress.links, 'symbolic link')} not followed.` : '';
+  const totals = [
+    `Scanned ${counted(report.components, 'file')} (${byteSize(progress.bytes)}) in ${seconds.toFixed(1)} s.${links}`,
+    `Plugins: ${plain(ran.join(', ')) || 'none ran'}. Sandbox: ${report.sandbox}.`,
+    result(view, paint),
+  ];
+  return [
+    skips.length ? section([paint('bold', 'Skipped'), ...skips]) : '',
+    problems.length ? section([paint('bold', 'Not examined'), ...problems]) : '',
+    section(totals),
+  ]
+    .filter(Boolean)
+    .join('\n');
+}
+
+function result({ report, failOn }: ScanView, paint: Paint): string {
+  const { findings, problems, assessments } = report;
+  const bySeverity = SEVERITIES.toReversed().flatMap((level) => {
+    const count = findings.filter(({ severity }) => severity === level).length;
+    return count ? [`${count.toLocaleString('en-US')} ${level}`] : [];
+  });
+  const found = findings.length ? `${counted(findings.length, 'finding')} (${bySeverity.join(', ')})` : 'no findings';
+  const verdict = verdictOf(report, failOn);
+  if (verdict === 'incomplete')
+    return `${paint('yellow', 'Incomplete:')} ${counted(problems.length, 'problem')}; ${found}.`;
+  if (verdict === 'pass') {
+    const why = failOn === 'never' ? ', and --fail-on is never' : `, none at ${failOn} or above`;
+    return `${paint('green', 'Passed:')} ${found}${findings.length ? why : ''}.`;
+  }
+  const failing = findings.filter(({ severity }) => countsAgainst(severity, failOn)).length;
+  const failedAssessments = assessments.filter((assessment) => assessment.verdict === 'fail').length;
+  const reasons = [found];
+  if (failing && failing < findings.length) reasons.push(`${failing.toLocaleString('en-US')} at ${failOn} or above`);
+  if (failedAssessments) reasons.push(counted(failedAssessments, 'failed assessment'));
+  return `${paint('red', 'Failed:')} ${reasons.join('; ')}.`;
+}

@@ -1,0 +1,35 @@
+import { RATIO_FLOOR, type ScanLimits } from './limits.js';
+
+export class LimitExceeded extends Error {}
+
+/** What one file of the build may still unpack to. It stops archive bombs, however they are nested. */
+export class Allowance {
+  readonly #limits: ScanLimits;
+  readonly #packedBytes: number;
+  #entries = 0;
+  #bytes = 0;
+  spent = false;
+
+  constructor(limits: ScanLimits, packedBytes: number) {
+    this.#limits = limits;
+    this.#packedBytes = packedBytes;
+  }
+
+  takeEntry(): void {
+    if (++this.#entries > this.#limits.entries) this.#stop(`more than ${this.#limits.entries} entries`, 'entries');
+  }
+
+  takeBytes(count: number): void {
+    const { bytes, ratio } = this.#limits;
+    this.#bytes += count;
+    if (this.#bytes > bytes) this.#stop(`more than ${bytes} bytes`, 'bytes');
+    if (this.#bytes > RATIO_FLOOR && this.#bytes > this.#packedBytes * ratio) {
+      this.#stop(`more than ${ratio} times its size`, 'ratio');
+    }
+  }
+
+  #stop(excess: string, limit: keyof ScanLimits): never {
+    this.spent = true;
+    throw new LimitExceeded(`it unpacks to ${excess}, so the rest was not examined (the limit "${limit}")`);
+  }
+}

@@ -1,0 +1,65 @@
+import { setImmediate as nextTurn } from 'node:timers/promises';
+import { systemCause } from '../protocols/text-file.js';
+import { type Component, makeComponent } from './component.js';
+import { discard } from './content.js';
+import { Extraction, type ExtractionSetup } from './extraction.js';
+import { Gate } from './gate.js';
+import { BYTES_IN_FLIGHT, COMPONENTS_IN_FLIGHT } from './limits.js';
+import type { ScanModule } from './module.js';
+import type { ScanOptions } from './options.js';
+import { readBuildFile } from './read-file.js';
+import type { Found } from './walk.js';
+
+export interface BuildSetup extends Omit<ExtractionSetup, 'examine'>, Pick<ScanOptions, 'onProgress'> {
+  readonly analyzers: readonly Pick<ScanModule, 'consumes' | 'analyze'>[];
+}
+
+/** Files read between two turns of the event loop, which carries the answers and Ctrl-C. */
+const FILES_PER_TURN = 32;
+
+/** Puts every file, and all that is inside archives, before the analyzers. Returns the number of components. */
+export async function examineBuild(files: Iterable<Found>, setup: BuildSetup): Promise<number> {
+  const { analyzers, results, spool, signal, onProgress } = setup;
+  const gate = new Gate(COMPONENTS_IN_FLIGHT, BYTES_IN_FLIGHT);
+  const seen = { components: 0, bytes: 0, links: 0 };
+  const tell = (): void => onProgress?.({ ...seen, findings: results.findingCount });
+
+  const examine = (component: Component): Promise<void> => {
+    const { info, stored } = component;
+    // A spooled component takes no memory, but a share of the allowance keeps the spool small.
+    return gate.start(stored.bytes ? info.size : BYTES_IN_FLIGHT / 4, async () => {
+      await Promise.all(
+        analyzers.filter((analyzer) => analyzer.consumes(info)).map((analyzer) => analyzer.analyze(component)),
+      );
+      await discard(stored);
+      seen.components++;
+      seen.bytes += info.size;
+      tell();
+    });
+  };
+  const extraction = new Extraction({ ...setup, examine });
+
+  let count = 0;
+  for (const found of files) {
+    if (++count % FILES_PER_TURN === 0) await nextTurn();
+    if (signal?.aborted) break;
+    const { path } = found;
+    if (found.kind === 'link') {
+      seen.links++;
+    } else if (found.kind === 'unreadable') {
+      results.problem({ code: 'unreadable', message: found.reason, path });
+    } else {
+      const content = await readBuildFile(found.location, spool, signal).catch((error) => {
+        results.problem({ code: 'unreadable', message: `the file cannot be read: ${systemCause(error)}`, path });
+      });
+      if (!content) continue;
+      const component = makeComponent(path, content);
+      await extraction.start(component);
+      await examine(component);
+    }
+  }
+  await extraction.finish();
+  await gate.finish();
+  tell();
+  return seen.components;
+}

@@ -1,0 +1,155 @@
+import { systemCause } from '../protocols/text-file.js';
+import type { ComponentInfo } from '../protocols/xila/forms.js';
+import { OutriggerError, toError } from '../rpc/error.js';
+import { Allowance, LimitExceeded } from './allowance.js';
+import { type Component, makeComponent } from './component.js';
+import { discard, storeAt } from './content.js';
+import { BrokenEntries, joinEntries } from './entries.js';
+import { EntryNames, safeName } from './entry-names.js';
+import type { Excluded } from './exclude.js';
+import { Gate } from './gate.js';
+import type { ScanLimits } from './limits.js';
+import type { ScanModule } from './module.js';
+import type { Results } from './results.js';
+import type { Spool } from './spool.js';
+
+export interface ExtractionSetup {
+  readonly extractors: readonly ScanModule[];
+  readonly jobs: number;
+  readonly limits: ScanLimits;
+  readonly excluded: Excluded;
+  readonly spool: Spool;
+  readonly results: Results;
+  readonly signal: AbortSignal | undefined;
+  /** Takes an entry over. It resolves when there is room for another. */
+  examine(component: Component): Promise<void>;
+}
+
+/** One file of the build, and the archives around the one being opened. */
+interface Nest {
+  readonly outermost: string;
+  readonly allowance: Allowance;
+  readonly digests: readonly string[];
+}
+
+/**
+ * Has archives opened by extractors, recursively. An archive inside another waits in the spool until the outer one
+ * has been answered, so that an extractor never waits for itself.
+ */
+export class Extraction {
+  readonly #setup: ExtractionSetup;
+  readonly #gate: Gate;
+
+  constructor(setup: ExtractionSetup) {
+    this.#setup = setup;
+    this.#gate = new Gate(setup.jobs);
+  }
+
+  /** Starts on a file of the build, if it may be an archive. The caller keeps its own hold on the content. */
+  async start(component: Component): Promise<void> {
+    const { info, stored } = component;
+    if (!this.#mayOpen(info)) return;
+    const own = stored.file ? await this.#keep(component) : component;
+    const nest = { outermost: info.path, allowance: new Allowance(this.#setup.limits, info.size), digests: [] };
+    if (own) await this.#gate.start(0, () => this.#open(own, nest));
+  }
+
+  finish(): Promise<void> {
+    return this.#gate.finish();
+  }
+
+  #mayOpen(info: ComponentInfo): boolean {
+    return info.tags.includes('archive') || this.#setup.extractors.some((extractor) => extractor.consumes(info));
+  }
+
+  async #keep({ info, stored }: Component): Promise<Component | undefined> {
+    try {
+      return { info, stored: await storeAt(this.#setup.spool.newPath(), stored) };
+    } catch (error) {
+      this.#spoolFailed(info, error);
+      return undefined;
+    }
+  }
+
+  async #open(archive: Component, nest: Nest): Promise<void> {
+    const { info } = archive;
+    const nested: Component[] = [];
+    try {
+      const extractor = nest.allowance.spent || this.#setup.signal?.aborted ? undefined : await this.#extractorOf(info);
+      if (extractor && this.#withinLimits(info, nest)) {
+        await extractor.attempt(info.path, () => this.#extract(extractor, archive, nest, nested));
+      }
+    } finally {
+      await discard(archive.stored);
+    }
+    for (const inner of nested) await this.#open(inner, { ...nest, digests: [...nest.digests, info.digest] });
+  }
+
+  /** The first that supports it. The operator's extractors come before the bundled one. */
+  async #extractorOf(info: ComponentInfo): Promise<ScanModule | undefined> {
+    const { extractors, results } = this.#setup;
+    let failed = false;
+    for (const extractor of extractors) {
+      if (!extractor.consumes(info)) continue;
+      const answer = await extractor.attempt(info.path, () => extractor.plugin.call('supports', { component: info }));
+      if (answer?.supported) return extractor;
+      failed ||= !answer;
+    }
+    if (info.tags.includes('archive')) {
+      const message = failed ? 'not opened, because an extractor failed' : `no extractor opens ${info.media_type}`;
+      results.problem({ code: 'unopened', message, path: info.path });
+    }
+    return undefined;
+  }
+
+  #withinLimits({ path, depth, digest }: ComponentInfo, nest: Nest): boolean {
+    const { limits, results } = this.#setup;
+    let message: string;
+    if (nest.digests.includes(digest)) message = 'the archive contains itself';
+    else if (depth >= limits.depth) message = `archives nest more than ${limits.depth} deep here (the limit "depth")`;
+    else return true;
+    results.problem({ code: 'limit', message, path });
+    return false;
+  }
+
+  async #extract(extractor: ScanModule, archive: Component, nest: Nest, nested: Component[]): Promise<void> {
+    const { spool, results, excluded, examine } = this.#setup;
+    const { info } = archive;
+    const { id: plugin } = extractor.listing;
+    const names = new EntryNames();
+    try {
+      await extractor.handOver(archive, async (component) => {
+        const stream = extractor.plugin.stream('extract', { component });
+        let received = 0;
+        for await (const { path, content } of joinEntries(stream, nest.allowance, spool)) {
+          received++;
+          const entry = makeComponent(`${info.path}!/${names.next(path)}`, content, info);
+          if (excluded(entry.info.path)) {
+            await discard(entry.stored);
+            continue;
+          }
+          const kept = this.#mayOpen(entry.info) ? await this.#keep(entry) : undefined;
+          if (kept) nested.push(kept);
+          await examine(entry);
+        }
+        const { count, problems = [] } = await stream.result();
+        for (const { message, path: inner } of problems) {
+          const path = inner ? `${info.path}!/${safeName(inner)}` : info.path;
+          if (!excluded(path)) results.problem({ code: 'extraction', message, plugin, path });
+        }
+        if (count !== received) throw new BrokenEntries(`it counted ${count} entries, and sent ${received}`);
+      });
+    } catch (error) {
+      if (error instanceof BrokenEntries) throw toError({ code: 'protocol', what: error.message, plugin }, 'extract');
+      if (error instanceof OutriggerError) throw error;
+      if (error instanceof LimitExceeded)
+        results.problem({ code: 'limit', message: error.message, path: nest.outermost });
+      else this.#spoolFailed(info, error);
+    }
+  }
+
+  #spoolFailed({ path }: ComponentInfo, error: unknown): void {
+    const message = `it cannot be unpacked in the temporary folder: ${systemCause(error)}`;
+    this.#setup.results.problem({ code: 'unreadable', message, path });
+  }
+}

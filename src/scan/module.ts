@@ -1,0 +1,57 @@
+import { readFile } from 'node:fs/promises';
+import type { Listing } from '../catalog/listing.js';
+import type { Plugin } from '../host/create-plugin.js';
+import { type ComponentInfo, INLINE_BYTES } from '../protocols/xila/forms.js';
+import type { XilaContract } from '../protocols/xila/protocol.js';
+import { Base64 } from '../wire/encode.js';
+import type { Component } from './component.js';
+import { discard, storeAt } from './content.js';
+import { Participant } from './participant.js';
+import type { Results } from './results.js';
+import type { Spool } from './spool.js';
+
+type Handed = ComponentInfo & ({ content: Base64 } | { file: string });
+
+/** A Xila module at work in a scan. */
+export class ScanModule extends Participant<XilaContract> {
+  readonly #results: Results;
+  readonly #newInputPath: (() => string) | undefined;
+
+  /** `inputs` is the folder in `spool` that it may read, if it takes inputs as files. */
+  constructor(listing: Listing, plugin: Plugin<XilaContract>, results: Results, spool: Spool, inputs?: string) {
+    super(listing, plugin, results);
+    this.#results = results;
+    this.#newInputPath = inputs ? () => spool.newPath(inputs) : undefined;
+  }
+
+  consumes({ tags }: ComponentInfo): boolean {
+    const { consumes } = this.listing.manifest;
+    return consumes.length === 0 || consumes.some((tag) => tags.includes(tag));
+  }
+
+  /** Runs `use` with the component in the form that this module takes, or records why it has none. */
+  async handOver({ info, stored }: Component, use: (component: Handed) => Promise<void>): Promise<void> {
+    if (info.size <= INLINE_BYTES) {
+      await use({ ...info, content: new Base64(stored.bytes ?? (await readFile(stored.file))) });
+    } else if (this.#newInputPath) {
+      const input = await storeAt(this.#newInputPath(), stored);
+      await use({ ...info, file: input.file }).finally(() => discard(input));
+    } else {
+      const { id } = this.listing;
+      const message = `plugin "${id}" cannot be handed more than 32 MiB, unless its manifest asks for "filesystem: read-only-input"`;
+      this.#results.problem({ code: 'too-large', message, plugin: id, path: info.path });
+    }
+  }
+
+  /** Offers a component to an analyzer, and records what it finds. */
+  async analyze(component: Component): Promise<void> {
+    const { info } = component;
+    await this.attempt(info.path, async () => {
+      const { accepted } = await this.plugin.call('accepts', { component: info });
+      if (!accepted) return;
+      await this.handOver(component, async (handed) => {
+        this.#results.add(this.listing.id, info.path, await this.plugin.call('analyze', { component: handed }));
+      });
+    });
+  }
+}

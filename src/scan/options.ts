@@ -1,0 +1,29 @@
+import type { Grants } from '../catalog/policy.js';
+import type { ScanLimits } from './limits.js';
+
+export interface ScanProgress {
+  /** Files and entries of archives so far, and their bytes. */
+  readonly components: number;
+  readonly bytes: number;
+  readonly findings: number;
+  /** Symbolic links, which are not followed. */
+  readonly links: number;
+}
+
+export interface ScanOptions extends Grants {
+  /** Folders of plugins that run beside the bundled ones. */
+  readonly modules?: readonly string[] | undefined;
+  /** Ids of the analyzers, probers and detectors to run. By default, all. */
+  readonly only?: readonly string[] | undefined;
+  /** Globs of paths to leave out. */
+  readonly exclude?: readonly string[] | undefined;
+  /** URLs for probers. */
+  readonly targets?: readonly string[] | undefined;
+  /** The most processes for each plugin. By default, the number of cores. */
+  readonly jobs?: number | undefined;
+  readonly limits?: Partial<ScanLimits> | undefined;
+  readonly signal?: AbortSignal | undefined;
+  readonly onProgress?: ((progress: ScanProgress) => void) | undefined;
+  /** Gets each line that a plugin writes to stderr. */
+  readonly onLog?: ((plugin: string, line: string) => void) | undefined;
+}

@@ -1,0 +1,38 @@
+import type { Run } from '../protocols/xila/forms.js';
+import { usage } from '../rpc/options.js';
+import type { Results } from './results.js';
+import type { Roster } from './roster.js';
+import { scrubSignal, scrubUrl } from './scrub.js';
+
+/** Refuses targets that nothing would probe, before any work is done. */
+export function requireProbers(targets: readonly string[], roster: Roster): void {
+  for (const target of targets) {
+    if (!URL.canParse(target) || !new URL(target).host) {
+      throw usage(`the target "${scrubUrl(target)}" is not a URL`, 'Write it in full, such as https://example.com/.');
+    }
+  }
+  if (targets.length === 0 || roster.of('prober').length) return;
+  const skips = roster.skipped('prober').map(({ why }) => why);
+  throw usage(
+    'no prober can run, so nothing would look at the targets',
+    skips.join(' ') || 'Add one with --modules, or to --only.',
+  );
+}
+
+/** Has every prober look at every target. */
+export async function probeTargets(targets: readonly string[], roster: Roster, results: Results): Promise<Run[]> {
+  const probes = [...new Set(targets)].flatMap((url) =>
+    roster.of('prober').map((prober) => {
+      const path = scrubUrl(url);
+      const plugin = prober.listing.id;
+      return prober.attempt(path, async (): Promise<Run> => {
+        const { run } = await prober.plugin.call('probe', { target: { url } });
+        results.add(plugin, path, run);
+        if (run.status === 'error')
+          results.problem({ code: 'probe', message: run.message ?? 'the probe failed', plugin, path });
+        return { ...run, target: scrubUrl(run.target), signals: run.signals?.map(scrubSignal) };
+      });
+    }),
+  );
+  return (await Promise.all(probes)).filter((run) => run !== undefined);
+}

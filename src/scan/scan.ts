@@ -1,0 +1,128 @@
+import { availableParallelism } from 'node:os';
+import { suggest } from '../protocols/suggest.js';
+import type { Assessment, ReportedFinding, Signal } from '../protocols/xila/forms.js';
+import { REPORT_SCHEMA, type Report } from '../protocols/xila/report-form.js';
+import { watchAbort } from '../rpc/abort.js';
+import { OutriggerError } from '../rpc/error.js';
+import { positive, usage } from '../rpc/options.js';
+import { examineBuild } from './examine-build.js';
+import { excluding } from './exclude.js';
+import { DEFAULT_SCAN_LIMITS, type ScanLimits } from './limits.js';
+import type { ScanModule } from './module.js';
+import type { ScanOptions } from './options.js';
+import { probeTargets, requireProbers } from './probe.js';
+import { Results } from './results.js';
+import { Roster } from './roster.js';
+import { Spool } from './spool.js';
+import { walk } from './walk.js';
+
+export interface Outcome {
+  readonly report: Report;
+  /** What the reporter made of the report, or why it failed. */
+  readonly rendered?: Buffer | OutriggerError;
+}
+
+/**
+ * Scans a folder or a file. It rejects only for bad options or an abort: whatever goes wrong with a file or a plugin
+ * is in the report's `problems`.
+ */
+export async function scan(build: string, options: ScanOptions = {}): Promise<Report> {
+  return (await scanAndRender(build, options)).report;
+}
+
+/** The same, and then hands the report to the reporter with the id `format`, if one is named. */
+export async function scanAndRender(build: string, options: ScanOptions, format?: string): Promise<Outcome> {
+  const { signal, targets = [] } = options;
+  const jobs = Math.ceil(positive('jobs', options.jobs ?? availableParallelism()));
+  const limits = scanLimits(options.limits);
+  const excluded = excluding(options.exclude ?? []);
+  const files = walk(build, excluded);
+  const results = new Results(limits.results);
+  const spool = new Spool();
+  let roster: Roster | undefined;
+  const unwatch = signal && watchAbort(signal, () => roster?.close());
+  try {
+    roster = new Roster(options, jobs, spool, results);
+    requireProbers(targets, roster);
+    const reporter = format === undefined ? undefined : reporterFor(format, roster);
+    throwIfAborted(signal);
+
+    const workers = { extractors: roster.of('extractor'), analyzers: roster.of('analyzer') };
+    const [components, runs] = await Promise.all([
+      examineBuild(files, {
+        ...workers,
+        jobs,
+        limits,
+        excluded,
+        spool,
+        results,
+        signal,
+        onProgress: options.onProgress,
+      }),
+      probeTargets(targets, roster, results),
+    ]);
+    throwIfAborted(signal);
+    if (components === 0 && runs.length === 0) {
+      results.problem({ code: 'empty', message: `there is no file to scan in ${build}` });
+    }
+    const found = { findings: results.findings(), signals: results.signals() };
+    const assessments = await assess(roster.of('detector'), found);
+    throwIfAborted(signal);
+
+    const plugins = roster
+      .conclude()
+      .map((plugin) => (plugin.id === format ? { ...plugin, status: 'ran' as const } : plugin));
+    const problems = results.problems();
+    const head = { schema: REPORT_SCHEMA, target: build, sandbox: 'off', complete: problems.length === 0 } as const;
+    const report: Report = { ...head, components, ...found, runs, assessments, plugins, problems };
+    const rendered = reporter && (await render(reporter, report));
+    throwIfAborted(signal);
+    return { report, rendered };
+  } finally {
+    unwatch?.();
+    await roster?.close();
+    await spool.remove();
+  }
+}
+
+function scanLimits(changes: Partial<ScanLimits> = {}): ScanLimits {
+  const limits = { ...DEFAULT_SCAN_LIMITS };
+  for (const [name, value] of Object.entries(changes)) {
+    if (!Object.hasOwn(limits, name)) throw usage(`there is no limit "${name}"`, suggest(name, Object.keys(limits)));
+    if (value !== undefined) limits[name as keyof ScanLimits] = positive(`the limit "${name}"`, value);
+  }
+  return limits;
+}
+
+function throwIfAborted(signal: AbortSignal | undefined): void {
+  if (signal?.aborted) throw new OutriggerError('aborted', 'the scan was aborted', { cause: signal.reason });
+}
+
+async function assess(
+  detectors: readonly ScanModule[],
+  found: { findings: ReportedFinding[]; signals: Signal[] },
+): Promise<Assessment[]> {
+  const answers = detectors.map((detector) =>
+    detector.attempt(undefined, () => detector.plugin.call('evaluate', found)),
+  );
+  return (await Promise.all(answers)).flatMap((answer) => answer?.assessments ?? []);
+}
+
+function reporterFor(format: string, roster: Roster): ScanModule {
+  const reporters = roster.of('reporter');
+  const reporter = reporters.find(({ listing }) => listing.id === format);
+  if (reporter) return reporter;
+  const skip = roster.skipped('reporter').find(({ id }) => id === format);
+  if (skip) throw usage(`the reporter ${skip.why}`);
+  throw usage(
+    `there is no format "${format}"`,
+    suggest(format, ['text', 'json', ...reporters.map(({ listing }) => listing.id)]),
+  );
+}
+
+function render(reporter: ScanModule, report: Report): Promise<Buffer | OutriggerError> {
+  return reporter.plugin.call('report', { report }).then(
+    ({ content }) => content,
+    (error: OutriggerError) => error,
+  );
+}

@@ -1,0 +1,58 @@
+import { isUtf8 } from 'node:buffer';
+import { type Dirent, readdirSync, realpathSync, statSync } from 'node:fs';
+import { basename, sep } from 'node:path';
+import { systemCause } from '../protocols/text-file.js';
+import { usage } from '../rpc/options.js';
+import type { Excluded } from './exclude.js';
+
+export type Found =
+  /** `location` is in bytes, since a name need not be UTF-8. */
+  | { readonly kind: 'file'; readonly path: string; readonly location: Buffer }
+  | { readonly kind: 'link'; readonly path: string }
+  | { readonly kind: 'unreadable'; readonly path: string; readonly reason: string };
+
+const SEPARATOR = Buffer.from(sep);
+
+/** Everything under `build`, in a fixed order. No symbolic link is followed, except `build` itself. */
+export function walk(build: string, excluded: Excluded): Iterable<Found> {
+  let location: Buffer;
+  try {
+    location = realpathSync.native(build, 'buffer');
+  } catch (error) {
+    throw usage(`cannot scan ${build}: ${systemCause(error)}`);
+  }
+  const stats = statSync(location);
+  if (stats.isDirectory()) return walkFolder(location, '', excluded);
+  if (!stats.isFile()) throw usage(`cannot scan ${build}: it is neither a file nor a folder`);
+  const path = basename(build);
+  return excluded(path) ? [] : [{ kind: 'file', path, location }];
+}
+
+function* walkFolder(folder: Buffer, prefix: string, excluded: Excluded): Generator<Found> {
+  let entries: Dirent<Buffer>[];
+  try {
+    entries = readdirSync(folder, { withFileTypes: true, encoding: 'buffer' });
+  } catch (error) {
+    yield { kind: 'unreadable', path: prefix || '.', reason: `the folder cannot be read: ${systemCause(error)}` };
+    return;
+  }
+  for (const entry of entries.sort((a, b) => Buffer.compare(a.name, b.name))) {
+    const path = prefix ? `${prefix}/${readable(entry.name)}` : readable(entry.name);
+    if (excluded(path)) continue;
+    const location = Buffer.concat([folder, SEPARATOR, entry.name]);
+    if (entry.isDirectory()) yield* walkFolder(location, path, excluded);
+    else if (entry.isFile()) yield { kind: 'file', path, location };
+    else if (entry.isSymbolicLink()) yield { kind: 'link', path };
+    else yield { kind: 'unreadable', path, reason: `it is ${specialKind(entry)}, not a regular file` };
+  }
+}
+
+function specialKind(entry: Dirent<Buffer>): string {
+  if (entry.isFIFO()) return 'a named pipe';
+  return entry.isSocket() ? 'a socket' : 'a device';
+}
+
+function readable(name: Buffer): string {
+  if (isUtf8(name)) return name.toString();
+  return name.toString('latin1').replace(/[\x80-\xff]/g, (byte) => `%${byte.charCodeAt(0).toString(16).toUpperCase()}`);
+}
