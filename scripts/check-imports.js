@@ -1,0 +1,61 @@
+// Checks that imports point up the list of layers, and that bundled modules use only the public SDK.
+import { readdirSync, readFileSync } from 'node:fs';
+import { dirname, join, sep } from 'node:path';
+
+const LAYERS = 'wire rpc sandbox host plugin protocols catalog scan documents kit worker index.ts cli'.split(' ');
+/** Layers that may use less than all that is above them. */
+const NARROWER = new Map([
+  ['sandbox', []],
+  ['plugin', ['wire', 'rpc']],
+  ['protocols', ['wire', 'rpc', 'plugin']],
+]);
+/** Layers that do no I/O of their own, and the built-in modules that would let them. */
+const WITHOUT_IO = ['wire', 'rpc'];
+const IO = /^node:(?:fs|net|child_process|os|tty)\b/;
+const KERNEL = ['wire', 'rpc', 'sandbox', 'host', 'plugin'];
+const PROTOCOL_NAME = /\b(?:xila|arbitraitor|insitu)\b/i;
+const IMPORT = /\b(?:from|import)\s*\(?\s*['"]([^'"]+)['"]/g;
+
+const root = process.argv[2] ?? '.';
+
+/** @param {string} folder */
+function sourcesIn(folder) {
+  return readdirSync(join(root, folder), { recursive: true, encoding: 'utf8' })
+    .filter((name) => name.endsWith('.ts') && !name.split(sep).includes('dist'))
+    .map((name) => {
+      const file = join(folder, name);
+      const text = readFileSync(join(root, file), 'utf8');
+      return { file, text, imports: [...text.matchAll(IMPORT)].map(([, specifier = '']) => specifier) };
+    });
+}
+
+/** The folder at the second level of a path: a layer under src/, or a module under modules/. @param {string} path */
+const partOf = (path) => (path.split(sep)[1] ?? '').replace(/\.js$/, '.ts');
+
+/** @type {string[]} */
+const complaints = [];
+
+for (const { file, text, imports } of sourcesIn('src')) {
+  const layer = partOf(file);
+  if (!LAYERS.includes(layer)) complaints.push(`${file}: "${layer}" is not a known layer`);
+  if (KERNEL.includes(layer) && PROTOCOL_NAME.test(text)) complaints.push(`${file}: the kernel names a protocol`);
+  const allowed = [layer, ...(NARROWER.get(layer) ?? LAYERS.slice(0, LAYERS.indexOf(layer)))];
+  for (const specifier of imports) {
+    const forbidden = specifier.startsWith('.')
+      ? !allowed.includes(partOf(join(dirname(file), specifier)))
+      : (WITHOUT_IO.includes(layer) && IO.test(specifier)) || /^outrigger\b/.test(specifier);
+    if (forbidden) complaints.push(`${file}: ${layer} must not import ${specifier}`);
+  }
+}
+
+for (const { file, imports } of sourcesIn('modules')) {
+  const own = join('modules', partOf(file)) + sep;
+  for (const specifier of imports) {
+    if (specifier === 'outrigger' || (specifier.startsWith('.') && !join(dirname(file), specifier).startsWith(own))) {
+      complaints.push(`${file}: a bundled module uses only the public SDK, not ${specifier}`);
+    }
+  }
+}
+
+for (const complaint of complaints) console.error(complaint);
+process.exitCode = complaints.length ? 1 : 0;

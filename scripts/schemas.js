@@ -1,0 +1,28 @@
+// Writes the JSON Schemas in schemas/ from the source's own definitions. With --check, only compares.
+import { existsSync, readFileSync, writeFileSync } from 'node:fs';
+import { z } from 'zod';
+import * as forms from '../dist/protocols/xila/forms.js';
+import { manifestSchema } from '../dist/protocols/xila/manifest.js';
+import { report } from '../dist/protocols/xila/report-form.js';
+
+const { component, finding, signal, run, assessment } = forms;
+const SCHEMAS = {
+  'xila-manifest': manifestSchema,
+  'xila-component': component,
+  'xila-finding': finding,
+  'xila-signal': signal,
+  'xila-run': run,
+  'xila-assessment': assessment,
+  report,
+};
+
+for (const [name, schema] of Object.entries(SCHEMAS)) {
+  const file = `schemas/${name}.json`;
+  const text = `${JSON.stringify({ title: name, ...z.toJSONSchema(schema, { io: 'input' }) }, null, 2)}\n`;
+  if (!process.argv.includes('--check')) {
+    writeFileSync(file, text);
+  } else if (!existsSync(file) || readFileSync(file, 'utf8').replaceAll('\r\n', '\n') !== text) {
+    console.error(`${file} is out of date: run "npm run schemas"`);
+    process.exitCode = 1;
+  }
+}

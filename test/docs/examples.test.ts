@@ -1,0 +1,105 @@
+import { spawnSync } from 'node:child_process';
+import {
+  cpSync,
+  existsSync,
+  mkdirSync,
+  mkdtempSync,
+  readdirSync,
+  readFileSync,
+  rmSync,
+  symlinkSync,
+  writeFileSync,
+} from 'node:fs';
+import { tmpdir } from 'node:os';
+import { dirname, join } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import { afterAll, beforeAll, describe, expect, test } from 'vitest';
+import { makeBuild } from '../../examples/demo/make-build.js';
+import { needs } from '../support/needs.js';
+
+const ROOT = fileURLToPath(new URL('../..', import.meta.url));
+const PAGES = [
+  'README.md',
+  ...readdirSync(join(ROOT, 'docs'))
+    .filter((name) => name.endsWith('.md'))
+    .map((name) => `docs/${name}`),
+];
+const read = (page) => readFileSync(join(ROOT, page), 'utf8');
+
+function blocksOf(page) {
+  return [...read(page).matchAll(/^(`{3,})(\w+)(.*)\n([\s\S]*?)^\1$/gm)].map(([, , language, info, text]) => ({
+    language,
+    text,
+    ...Object.fromEntries([...info.matchAll(/(\w+)=(\S+)/g)].map(([, key, value]) => [key, value])),
+  }));
+}
+
+/** A project with Outrigger installed, the demo's build, and the page's files. */
+async function project(files) {
+  const folder = mkdtempSync(join(tmpdir(), 'docs-'));
+  mkdirSync(join(folder, 'node_modules'));
+  symlinkSync(ROOT, join(folder, 'node_modules/outrigger'));
+  symlinkSync(join(ROOT, 'node_modules/zod'), join(folder, 'node_modules/zod'));
+  writeFileSync(join(folder, 'package.json'), '{ "type": "module" }');
+  cpSync(join(ROOT, 'examples'), join(folder, 'examples'), { recursive: true });
+  await makeBuild(join(folder, 'demo-build'));
+  for (const { file, text } of files) {
+    mkdirSync(dirname(join(folder, file)), { recursive: true });
+    writeFileSync(join(folder, file), text);
+  }
+  return folder;
+}
+
+/** "…" stands for any text, and on a line of its own for any lines. */
+function pattern(shown) {
+  const literal = shown.replace(/[.*+?^${}()|[\]\\]/g, '\\$&');
+  return new RegExp(`^${literal.replace(/^…\n/gm, '(?:.*\\n)*').replaceAll('…', '.*')}$`);
+}
+
+for (const page of PAGES) {
+  const blocks = blocksOf(page);
+  const sessions = blocks.filter(({ language }) => language === 'console');
+
+  describe(page, () => {
+    let folder: string;
+    beforeAll(async () => {
+      folder = await project(blocks.filter(({ file }) => file));
+    });
+    afterAll(() => rmSync(folder, { recursive: true }));
+
+    for (const session of sessions) {
+      for (const [, command, shown] of session.text.matchAll(/^\$ (.*)\n((?:(?!\$ ).*\n)*)/gm)) {
+        test(`${command} prints what is shown`, () => {
+          for (const program of session.needs?.split(',') ?? []) needs(program);
+          const script = `exec 2>&1; ${command.replaceAll('npx outrigger', 'node node_modules/outrigger/dist/cli/main.js')}`;
+          expect(spawnSync('sh', ['-c', script], { cwd: folder, encoding: 'utf8' }).stdout).toMatch(pattern(shown));
+        });
+      }
+    }
+
+    test('every link leads somewhere', () => {
+      const prose = read(page).replace(/^(`{3,})[\s\S]*?^\1$/gm, '');
+      const dead = [...prose.matchAll(/\]\((?!https?:)([^)#]*)#?([^)]*)\)/g)].filter(([, path, anchor]) => {
+        const target = path ? join(dirname(page), path) : page;
+        if (!existsSync(join(ROOT, target))) return true;
+        const anchors = anchor ? [...read(target).matchAll(/^#+ (.*)/gm)].map(([, title]) => title) : [];
+        return (
+          anchor &&
+          !anchors.some(
+            (title) =>
+              title
+                .toLowerCase()
+                .replace(/[^\w -]/g, '')
+                .replaceAll(' ', '-') === anchor,
+          )
+        );
+      });
+      expect(dead.map(([link]) => link)).toEqual([]);
+    });
+  });
+}
+
+test('the greeter example greets', () => {
+  const { stdout } = spawnSync(process.execPath, [join(ROOT, 'examples/greeter/host.js')], { encoding: 'utf8' });
+  expect(stdout).toBe('Hello, world\n');
+});
