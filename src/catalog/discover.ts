@@ -1,5 +1,5 @@
 import { readdirSync, realpathSync, statSync } from 'node:fs';
-import { basename, join } from 'node:path';
+import { basename, join, resolve } from 'node:path';
 import { MANIFEST_BYTES } from '../protocols/checked-file.js';
 import { readTextFile, systemCause } from '../protocols/text-file.js';
 import { MANIFEST_NAME } from '../protocols/xila/manifest.js';
@@ -8,6 +8,8 @@ import { fullMessage } from './full-message.js';
 import { type BrokenListing, BUNDLED_FOLDER, type Listing, listXilaModule } from './listing.js';
 
 const DEEPEST = 3;
+/** What a slip makes of the manifest's name. Passing over such a file would drop a check in silence. */
+const MISNAMED = /^xila[-_.]module\.ya?ml(?:\.txt)?$/i;
 
 export interface Catalog {
   /** The operator's plugins in the order found, then the bundled ones that they do not replace. */
@@ -43,7 +45,11 @@ export function discover(roots: readonly string[]): Catalog {
     else if (!listing.bundled)
       broken.push({ protocol, id, file, reason: `${file}: the id "${id}" is taken by ${holder.file}` });
   }
-  return { plugins: [...plugins.values()], broken };
+  // Roots may overlap.
+  return {
+    plugins: [...plugins.values()],
+    broken: [...new Map(broken.map((each) => [resolve(each.file), each])).values()],
+  };
 }
 
 function placesInRoot(root: string, broken: BrokenListing[]): Place[] {
@@ -53,9 +59,11 @@ function placesInRoot(root: string, broken: BrokenListing[]): Place[] {
     const hint = basename(root) === MANIFEST_NAME ? 'Name the folder that holds the manifest.' : undefined;
     throw usage(`cannot read the modules folder ${root}: ${systemCause(error)}`, hint);
   }
+  const earlier = broken.length;
   const places = placesUnder(root, DEEPEST, broken);
   if (places.length) return places;
-  throw usage(`no manifest in ${root}`, `A module's ${MANIFEST_NAME} must be at most ${DEEPEST} folders below it.`);
+  const hint = broken[earlier]?.reason ?? `A module's ${MANIFEST_NAME} must be at most ${DEEPEST} folders below it.`;
+  throw usage(`no manifest in ${root}`, hint);
 }
 
 function placesUnder(folder: string, depth: number, broken: BrokenListing[]): Place[] {
@@ -68,16 +76,23 @@ function placesUnder(folder: string, depth: number, broken: BrokenListing[]): Pl
     return [];
   }
   const here = names.includes(MANIFEST_NAME) ? [{ file: join(folder, MANIFEST_NAME), dir: realpathSync(folder) }] : [];
+  const misnamed = here.length ? undefined : names.find((name) => MISNAMED.test(name));
+  if (misnamed) {
+    const file = join(folder, misnamed);
+    const reason = `${file}: a manifest must be named ${MANIFEST_NAME}`;
+    broken.push({ protocol: 'xila', id: guessId(file, folder), file, reason });
+  }
   if (depth === 0) return here;
   const below = names.filter((name) => name !== '.git').map((name) => join(folder, name));
-  return [...here, ...below.filter(isFolder).flatMap((inner) => placesUnder(inner, depth - 1, broken))];
+  return [...here, ...below.filter(mayBeFolder).flatMap((inner) => placesUnder(inner, depth - 1, broken))];
 }
 
-function isFolder(path: string): boolean {
+/** What may not be looked at could hold a module, so it is tried, and reported. */
+function mayBeFolder(path: string): boolean {
   try {
     return statSync(path).isDirectory();
-  } catch {
-    return false;
+  } catch (error) {
+    return (error as NodeJS.ErrnoException).code === 'EACCES';
   }
 }
 

@@ -2,7 +2,7 @@ import type { Run } from '../protocols/xila/forms.js';
 import { usage } from '../rpc/options.js';
 import type { Results } from './results.js';
 import type { Roster } from './roster.js';
-import { scrubSignal, scrubUrl } from './scrub.js';
+import { scrubSignal, scrubUrl, withoutCredentials } from './scrub.js';
 
 /** Refuses targets that nothing would probe, before any work is done. */
 export function requireProbers(targets: readonly string[], roster: Roster): void {
@@ -12,10 +12,10 @@ export function requireProbers(targets: readonly string[], roster: Roster): void
     }
   }
   if (targets.length === 0 || roster.of('prober').length) return;
-  const skips = roster.skipped('prober').map(({ why }) => why);
+  const causes = roster.unable('prober').map(({ why }) => why);
   throw usage(
     'no prober can run, so nothing would look at the targets',
-    skips.join(' ') || 'Add one with --modules, or to --only.',
+    causes.join(' ') || 'Add one with --modules, or to --only.',
   );
 }
 
@@ -26,7 +26,12 @@ export async function probeTargets(targets: readonly string[], roster: Roster, r
       const path = scrubUrl(url);
       const plugin = prober.listing.id;
       return prober.attempt(path, async (): Promise<Run> => {
-        const { run } = await prober.plugin.call('probe', { target: { url } });
+        const { run } = await prober.plugin.call('probe', { target: { url } }).then(
+          (answer) => withoutCredentials(answer, url),
+          (error: Error) => {
+            throw Object.assign(error, { message: withoutCredentials(error.message, url) });
+          },
+        );
         results.add(plugin, path, run);
         if (run.status === 'error')
           results.problem({ code: 'probe', message: run.message ?? 'the probe failed', plugin, path });

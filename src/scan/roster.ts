@@ -54,11 +54,14 @@ export class Roster {
     return this.#modules.filter(({ listing }) => listing.manifest.kind === kind);
   }
 
-  /** A sentence for each plugin of this kind that the policy keeps from running. */
-  skipped(kind: Kind): { id: string; why: string }[] {
+  /** A sentence for each plugin that cannot run and may be of this kind. A broken manifest could be of any. */
+  unable(kind: Kind): { id: string; why: string }[] {
     return this.#absent
-      .filter((absent) => absent.kind === kind && absent.status.status === 'skipped')
-      .map(({ status: { id, reason } }) => ({ id, why: `"${id}" is skipped: ${reason}.` }));
+      .filter((absent) => (absent.kind ?? kind) === kind && absent.status.status !== 'unused')
+      .map(({ status: { id, status, reason } }) => ({
+        id,
+        why: `"${id}" ${status === 'skipped' ? 'is skipped' : 'cannot be used'}: ${reason}`.replace(/[^.?!]$/, '$&.'),
+      }));
   }
 
   conclude(): PluginStatus[] {

@@ -71,7 +71,9 @@ export async function scanAndRender(build: string, options: ScanOptions, format?
 
     const plugins = roster
       .conclude()
-      .map((plugin) => (plugin.id === format ? { ...plugin, status: 'ran' as const } : plugin));
+      .map((plugin) =>
+        plugin.id === format && plugin.status === 'unused' ? { ...plugin, status: 'ran' as const } : plugin,
+      );
     const problems = results.problems();
     const head = { schema: REPORT_SCHEMA, target: build, sandbox: 'off', complete: problems.length === 0 } as const;
     const report: Report = { ...head, components, ...found, runs, assessments, plugins, problems };
@@ -112,8 +114,8 @@ function reporterFor(format: string, roster: Roster): ScanModule {
   const reporters = roster.of('reporter');
   const reporter = reporters.find(({ listing }) => listing.id === format);
   if (reporter) return reporter;
-  const skip = roster.skipped('reporter').find(({ id }) => id === format);
-  if (skip) throw usage(`the reporter ${skip.why}`);
+  const unable = roster.unable('reporter').find(({ id }) => id === format);
+  if (unable) throw usage(`the reporter ${unable.why}`);
   throw usage(
     `there is no format "${format}"`,
     suggest(format, ['text', 'json', ...reporters.map(({ listing }) => listing.id)]),
