@@ -19,6 +19,20 @@ export function wholeNumber(value: string): number {
   return Number(value);
 }
 
+/** NAME=VALUE. The value of `bytes` may have a unit, in powers of 1024: 500M, 1.5G, 20GiB. */
+export function limitSetting(setting: string, earlier: Record<string, number> = {}): Record<string, number> {
+  const [, name, value = ''] = /^([^=]+)=(.*)$/.exec(setting) ?? [];
+  if (name === undefined) throw new InvalidArgumentError('Write NAME=VALUE, such as depth=20 or bytes=20G.');
+  return { ...earlier, [name]: name === 'bytes' ? size(value) : wholeNumber(value) };
+}
+
+function size(value: string): number {
+  const [, amount, unit = ''] = /^(\d+(?:\.\d+)?)(?:([KMGT])(?:i?B)?|B)?$/i.exec(value) ?? [];
+  const bytes = Math.floor(Number(amount) * 1024 ** ['', 'K', 'M', 'G', 'T'].indexOf(unit.toUpperCase()));
+  if (bytes >= 1) return bytes;
+  throw new InvalidArgumentError('It must be a size, such as 65536, 500M or 20G.');
+}
+
 export interface PluginFlags {
   readonly allowNetwork?: boolean;
   readonly secret?: string[];

@@ -1,5 +1,5 @@
 import { accessSync, chmodSync, constants, realpathSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs';
-import { basename, dirname, join } from 'node:path';
+import { basename, dirname, join, sep } from 'node:path';
 import { systemCause } from '../protocols/text-file.js';
 import { OutriggerError } from '../rpc/error.js';
 import { usage } from '../rpc/options.js';
@@ -9,6 +9,8 @@ export function requireWritable(file: string): void {
   try {
     const stats = statSync(file, { throwIfNoEntry: false });
     if (stats?.isDirectory()) throw new Error('it is a folder');
+    if (!stats && (file === '' || file.endsWith(sep))) throw new Error('it does not name a file');
+    if (!stats && !statSync(dirname(file)).isDirectory()) throw new Error(`${dirname(file)} is not a folder`);
     accessSync(stats ? file : dirname(file), constants.W_OK);
     if (stats?.isFile()) accessSync(dirname(realpathSync(file)), constants.W_OK);
   } catch (error) {

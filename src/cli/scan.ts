@@ -1,9 +1,10 @@
 import { type Command, Option } from 'commander';
 import { SEVERITIES } from '../protocols/xila/severity.js';
+import { DEFAULT_SCAN_LIMITS } from '../scan/limits.js';
 import type { ScanProgress } from '../scan/options.js';
 import { type FailOn, verdictOf } from '../scan/verdict.js';
 import { EXIT } from './exit-codes.js';
-import { commaSeparated, type PluginFlags, repeated, wholeNumber, withPluginFlags } from './flags.js';
+import { commaSeparated, limitSetting, type PluginFlags, repeated, wholeNumber, withPluginFlags } from './flags.js';
 import { interruptible } from './interrupt.js';
 import { json, noPaint, paintFor, plain, printError } from './terminal.js';
 
@@ -13,6 +14,7 @@ interface ScanFlags extends PluginFlags {
   readonly exclude?: string[];
   readonly target?: string[];
   readonly jobs?: number;
+  readonly limit?: Record<string, number>;
   readonly format: string;
   readonly output?: string;
   readonly failOn: FailOn;
@@ -28,6 +30,7 @@ Exit codes:
 Examples:
   outrigger scan dist
   outrigger scan app.tar.gz --modules ./checks --exclude '*.map'
+  outrigger scan image.tar --limit bytes=40G --limit entries=1000000
   outrigger scan dist --only secrets --format json --output report.json`;
 
 export function scanCommand(program: Command): void {
@@ -40,6 +43,11 @@ export function scanCommand(program: Command): void {
     .option('--exclude <glob>', 'leave out matching paths, inside archives too (repeatable)', repeated)
     .option('--target <url>', 'have probers look at this URL (repeatable)', repeated)
     .option('--jobs <n>', 'the most processes for each plugin (default: the number of cores)', wholeNumber)
+    .option(
+      '--limit <name=value>',
+      `change a limit: ${Object.keys(DEFAULT_SCAN_LIMITS).join(', ')} (repeatable)`,
+      limitSetting,
+    )
     .option('--format <format>', "text, json or a reporter's id", 'text')
     .option('--output <file>', 'write the report to this file and not to stdout')
     .addOption(
@@ -67,6 +75,7 @@ async function runScan(build: string, flags: ScanFlags, signal: AbortSignal): Pr
       ...flags,
       targets: flags.target,
       secrets: flags.secret,
+      limits: flags.limit,
       signal,
       onProgress: (latest) => {
         progress = latest;

@@ -1,4 +1,4 @@
-import { RATIO_FLOOR, type ScanLimits } from './limits.js';
+import { howToRaise, RATIO_FLOOR, type ScanLimits } from './limits.js';
 
 export class LimitExceeded extends Error {}
 
@@ -30,6 +30,6 @@ export class Allowance {
 
   #stop(excess: string, limit: keyof ScanLimits): never {
     this.spent = true;
-    throw new LimitExceeded(`it unpacks to ${excess}, so the rest was not examined (the limit "${limit}")`);
+    throw new LimitExceeded(`it unpacks to ${excess}, so the rest was not examined ${howToRaise(limit)}`);
   }
 }

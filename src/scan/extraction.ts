@@ -8,7 +8,7 @@ import { BrokenEntries, joinEntries } from './entries.js';
 import { EntryNames, safeName } from './entry-names.js';
 import type { Excluded } from './exclude.js';
 import { Gate } from './gate.js';
-import type { ScanLimits } from './limits.js';
+import { howToRaise, type ScanLimits } from './limits.js';
 import type { ScanModule } from './module.js';
 import type { Results } from './results.js';
 import type { Spool } from './spool.js';
@@ -106,7 +106,8 @@ export class Extraction {
     const { limits, results } = this.#setup;
     let message: string;
     if (nest.digests.includes(digest)) message = 'the archive contains itself';
-    else if (depth >= limits.depth) message = `archives nest more than ${limits.depth} deep here (the limit "depth")`;
+    else if (depth >= limits.depth)
+      message = `archives nest more than ${limits.depth} deep here ${howToRaise('depth')}`;
     else return true;
     results.problem({ code: 'limit', message, path });
     return false;

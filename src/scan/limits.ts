@@ -22,6 +22,11 @@ export const DEFAULT_SCAN_LIMITS: ScanLimits = {
   results: 250_000,
 };
 
+/** Ends the message of a problem that a limit caused. */
+export function howToRaise(limit: keyof ScanLimits): string {
+  return `(--limit ${limit}=N raises the limit)`;
+}
+
 /** Small files of zeros compress a thousandfold and harm nobody. */
 export const RATIO_FLOOR = 256 * MIB;
 /** The JSON of a plugin's results, on average for each result allowed. */

@@ -2,7 +2,7 @@ import { createHash } from 'node:crypto';
 import type { Finding, ReportedFinding, Signal } from '../protocols/xila/forms.js';
 import type { Problem } from '../protocols/xila/report-form.js';
 import { clip } from '../rpc/error.js';
-import { BYTES_PER_RESULT, LISTED_PROBLEMS } from './limits.js';
+import { BYTES_PER_RESULT, howToRaise, LISTED_PROBLEMS } from './limits.js';
 import { sorted } from './order.js';
 import { scrubSignal } from './scrub.js';
 
@@ -90,7 +90,7 @@ export class Results {
     taken.bytes += JSON.stringify(result).length;
     taken.full = ++taken.count > this.#limit || taken.bytes > Math.max(this.#limit * BYTES_PER_RESULT, 2 ** 20);
     if (taken.full) {
-      const message = `plugin "${plugin}" reported more than is kept, after ${taken.count - 1} results (the limit "results")`;
+      const message = `plugin "${plugin}" reported more than is kept, after ${taken.count - 1} results ${howToRaise('results')}`;
       this.problem({ code: 'limit', message, plugin });
     }
     return !taken.full;
