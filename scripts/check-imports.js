@@ -21,7 +21,7 @@ const root = process.argv[2] ?? '.';
 /** @param {string} folder */
 function sourcesIn(folder) {
   return readdirSync(join(root, folder), { recursive: true, encoding: 'utf8' })
-    .filter((name) => name.endsWith('.ts') && !name.split(sep).includes('dist'))
+    .filter((name) => /\.c?ts$/.test(name) && !name.split(sep).includes('dist'))
     .map((name) => {
       const file = join(folder, name);
       const text = readFileSync(join(root, file), 'utf8');

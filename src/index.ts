@@ -10,3 +10,4 @@ export type { ScanOptions, ScanProgress } from './scan/options.js';
 /** Scans a folder or a file. The pipeline is loaded on first use, so a host that only calls plugins starts fast. */
 export const scan: typeof import('./scan/scan.js').scan = async (build, options) =>
   (await import('./scan/scan.js')).scan(build, options);
+export type { Permissions, SandboxMode } from './sandbox/permissions.js';

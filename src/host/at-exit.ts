@@ -1,16 +1,79 @@
-const pending = new Set<() => void>();
+import { type ChildProcess, spawn } from 'node:child_process';
+import type { Socket } from 'node:net';
+import { shellQuote } from '../sandbox/shell-quote.js';
+import { within } from './deadline.js';
 
-function runAll(): void {
-  // Latest first: a process is killed before its folder is removed.
-  for (const cleanUp of [...pending].reverse()) cleanUp();
+/** Something that must not outlast the host. */
+export interface Leftover {
+  /** Removes it when Node exits. */
+  cleanUp(): void;
+  /** Removes it when Node is killed, and can do nothing itself. */
+  readonly command: readonly string[];
 }
 
-/** Runs `cleanUp` if Node exits before the returned function is called. */
-export function atExit(cleanUp: () => void): () => void {
-  if (pending.size === 0) process.on('exit', runAll);
-  pending.add(cleanUp);
-  return () => {
-    pending.delete(cleanUp);
-    if (pending.size === 0) process.off('exit', runAll);
+/** Each line that it reads replaces the one before. When the host's end of the pipe closes, it runs the last. */
+const WATCHDOG = `nl='
+'; while IFS= read -r line; do last=$line; done; eval "$last"`;
+const WATCHDOG_EXIT = 1000;
+
+const pending = new Set<Leftover>();
+let watchdog: ChildProcess | undefined;
+
+/** Latest first: a process is killed before its folder is removed. */
+const inOrder = (): Leftover[] => [...pending].reverse();
+
+function cleanUpAll(): void {
+  for (const leftover of inOrder()) leftover.cleanUp();
+  watchdog?.kill('SIGKILL');
+}
+
+function startWatchdog(): ChildProcess {
+  const env = { PATH: '/usr/bin:/bin' };
+  const started = spawn('/bin/sh', ['-c', WATCHDOG], {
+    cwd: '/',
+    env,
+    detached: true,
+    stdio: ['pipe', 'ignore', 'ignore'],
+  });
+  const forget = (): void => {
+    if (watchdog === started) watchdog = undefined;
+  };
+  started.on('error', forget).on('exit', () => {
+    forget();
+    if (pending.size) briefWatchdog();
+  });
+  started.unref();
+  (started.stdin as Socket | null)?.on('error', () => {}).unref();
+  return started;
+}
+
+function briefWatchdog(): void {
+  if (process.platform === 'win32') return;
+  watchdog ??= startWatchdog();
+  const word = (text: string): string => shellQuote(text).replaceAll('\n', `'"$nl"'`);
+  watchdog.stdin?.write(
+    `${inOrder()
+      .map(({ command }) => command.map(word).join(' '))
+      .join('; ')}\n`,
+  );
+}
+
+async function dismissWatchdog(): Promise<void> {
+  const dismissed = watchdog;
+  watchdog = undefined;
+  if (dismissed?.kill('SIGKILL'))
+    await within(WATCHDOG_EXIT, new Promise((resolve) => dismissed.once('close', resolve)));
+}
+
+/** Has `leftover` removed if the host ends, in any way, before the returned function is called. */
+export function atExit(leftover: Leftover): () => Promise<void> {
+  if (pending.size === 0) process.on('exit', cleanUpAll);
+  pending.add(leftover);
+  briefWatchdog();
+  return async () => {
+    if (!pending.delete(leftover)) return;
+    if (pending.size) return briefWatchdog();
+    process.off('exit', cleanUpAll);
+    await dismissWatchdog();
   };
 }

@@ -3,6 +3,7 @@ import type { Protocol } from '../rpc/protocol.js';
 import { createRemote } from '../rpc/remote.js';
 import type { Received, Sent } from '../rpc/schema.js';
 import { NoticeStream } from '../rpc/stream.js';
+import type { GrantAdvice } from '../sandbox/permissions.js';
 import { type PluginOptions, specify } from './options.js';
 import { Pool } from './pool.js';
 
@@ -18,9 +19,18 @@ export interface Plugin<C extends Contract = Contract> extends Remote<C['methods
 }
 
 /** A plugin that speaks `protocol`. No process starts until the first call. */
-export function createPlugin<C extends Contract>(protocol: Protocol<C>, options: NoInfer<PluginOptions<C>>): Plugin<C>;
-export function createPlugin(protocol: Protocol, options: PluginOptions): Plugin {
-  const spec = specify(protocol, options);
+export function createPlugin<C extends Contract>(protocol: Protocol<C>, options: NoInfer<PluginOptions<C>>): Plugin<C> {
+  return assemblePlugin(protocol, options);
+}
+
+/** The same. With `manifestAdvice`, the command is a manifest's and is not trusted, and errors advise in those words. */
+export function assemblePlugin<C extends Contract>(
+  protocol: Protocol<C>,
+  options: NoInfer<PluginOptions<C>>,
+  manifestAdvice?: GrantAdvice,
+): Plugin<C>;
+export function assemblePlugin(protocol: Protocol, options: PluginOptions, manifestAdvice?: GrantAdvice): Plugin {
+  const spec = specify(protocol, options, manifestAdvice);
   const pool = new Pool(spec);
   const { call, notify } = createRemote(pool, {
     requests: protocol.methods,

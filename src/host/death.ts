@@ -5,8 +5,11 @@ export interface ExitStatus {
   readonly signal: string | undefined;
 }
 
-/** How a process was lost: it ended, or it closed a pipe and ran on. */
-export type Loss = ExitStatus | 'stdin' | 'stdout';
+/** A process ended, or closed a pipe and ran on. */
+type Death = ExitStatus | 'stdin' | 'stdout';
+
+/** How a process was lost: that, or it outgrew its memory, or its sandbox could not be set up. */
+export type Loss = Death | 'memory' | 'unconfined';
 
 const ERROR_LINE = /^(?:[\w.]*(?:error|exception)\b.*:|panic:|fatal\b|thread .* panicked)/i;
 
@@ -20,7 +23,7 @@ export function tellingLine(stderr: string): string | undefined {
   return lines.findLast((line) => ERROR_LINE.test(line)) ?? lines.at(-1)?.trim();
 }
 
-export function describeLoss(loss: Loss, stderr: string, unfinished: string | undefined): Fault {
+export function describeLoss(loss: Death, stderr: string, unfinished: string | undefined): Fault {
   const partial = unfinished ? ` after sending ${unfinished}` : '';
   if (typeof loss === 'string') {
     const hint = `A plugin keeps ${loss} open until it exits.`;

@@ -1,23 +1,18 @@
-import { resolve } from 'node:path';
 import type { Caller, Contract, NoticeHandlers, RequestHandlers } from '../rpc/contract.js';
 import { type Routes, route } from '../rpc/inbox.js';
 import { DEFAULT_IDLE_TIMEOUT, type Limits } from '../rpc/limits.js';
-import { positive, usage, withLimits } from '../rpc/options.js';
+import { positive, withLimits } from '../rpc/options.js';
 import type { Protocol } from '../rpc/protocol.js';
 import type { LaunchRequest } from '../sandbox/launch.js';
+import type { GrantAdvice } from '../sandbox/permissions.js';
+import { type LaunchOptions, launchRequest } from './launch-options.js';
 
 /** The second argument of a host's handler: the process that called. */
 type CallingPlugin<C extends Contract> = Caller<C['methods'], C['toPlugin']>;
 
-interface CommonOptions<C extends Contract> {
-  /** The program and its arguments. A bare name is looked up on PATH, and a relative path from `dir`. */
-  readonly command: readonly string[];
-  /** The working directory. By default, the host's. */
-  readonly dir?: string | undefined;
+interface CommonOptions<C extends Contract> extends LaunchOptions {
   /** What errors call this plugin. By default, the protocol's name. */
   readonly id?: string | undefined;
-  /** Added to the small base environment. Nothing else is inherited. */
-  readonly env?: Readonly<Record<string, string>> | undefined;
   /** Handlers for the notifications that no stream takes. */
   readonly notifications?: NoticeHandlers<C['toHost'], CallingPlugin<C>> | undefined;
   /** The most processes at once. By default, 1. */
@@ -59,17 +54,12 @@ export interface PluginSpec {
   readonly onLog: ((line: string) => void) | undefined;
 }
 
-export function specify(protocol: Protocol, options: PluginOptions): PluginSpec {
-  const { command } = options;
-  const [program, ...args]: readonly string[] = Array.isArray(command) ? command : [];
-  if (!program || !command.every((item) => typeof item === 'string')) {
-    throw usage('command must be a list of strings, the program first', "For example: ['node', 'plugin.js'].");
-  }
+export function specify(protocol: Protocol, options: PluginOptions, manifestAdvice?: GrantAdvice): PluginSpec {
   const timeout = positive('timeout', options.timeout ?? protocol.timeout);
   return {
     protocol,
     id: options.id ?? protocol.name,
-    launch: { command: [program, ...args], dir: resolve(options.dir ?? '.'), env: { ...options.env } },
+    launch: launchRequest(options, manifestAdvice),
     settings: options.settings,
     routes: {
       requests: route(protocol.callbacks, options.callbacks),

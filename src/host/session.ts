@@ -6,11 +6,11 @@ import { Peer } from '../rpc/peer.js';
 import { createRemote } from '../rpc/remote.js';
 import { LaunchError } from '../sandbox/executable.js';
 import { prepareLaunch } from '../sandbox/launch.js';
+import { spawnLaunch } from '../sandbox/spawn.js';
 import { Child } from './child.js';
 import { within } from './deadline.js';
-import { describeLoss } from './death.js';
+import { Diagnosis } from './diagnosis.js';
 import type { PluginSpec } from './options.js';
-import { guardLog, Stderr } from './stderr.js';
 import { TemporaryFolder } from './temporary-folder.js';
 
 export interface SessionEvents {
@@ -27,7 +27,7 @@ export class Session {
   readonly #spec: PluginSpec;
   readonly #child: Child;
   readonly #folder: TemporaryFolder;
-  readonly #stderr: Stderr;
+  readonly #diagnosis: Diagnosis;
   readonly #peer: Peer;
   #greeted = false;
   #stopped: Promise<void> | undefined;
@@ -39,8 +39,9 @@ export class Session {
     let folder: TemporaryFolder | undefined;
     try {
       folder = new TemporaryFolder();
-      const child = await Child.spawn(await prepareLaunch(spec.launch, folder.path));
-      return new Session(spec, child, folder, events);
+      const prepared = await prepareLaunch(spec.launch, folder.path);
+      const child = new Child(await spawnLaunch(prepared.launch), prepared.launch.backend);
+      return new Session(spec, child, folder, new Diagnosis(spec, prepared), events);
     } catch (error) {
       await folder?.remove();
       const { code, hint } = error instanceof LaunchError ? error : { code: 'setup' as const, hint: undefined };
@@ -48,11 +49,17 @@ export class Session {
     }
   }
 
-  private constructor(spec: PluginSpec, child: Child, folder: TemporaryFolder, events: SessionEvents) {
+  private constructor(
+    spec: PluginSpec,
+    child: Child,
+    folder: TemporaryFolder,
+    diagnosis: Diagnosis,
+    events: SessionEvents,
+  ) {
     this.#spec = spec;
     this.#child = child;
     this.#folder = folder;
-    this.#stderr = new Stderr(spec.limits.stderrBytes, spec.onLog && guardLog(spec.onLog, spec.id));
+    this.#diagnosis = diagnosis;
     const peer = new Peer({
       protocol: spec.protocol,
       limits: spec.limits,
@@ -60,7 +67,7 @@ export class Session {
       link: child,
       routes: spec.routes,
       remote: this.#remote(spec.timeout),
-      explain: (fault, method) => this.#explain(fault, method),
+      explain: (fault, method) => diagnosis.explain(fault, method),
       failed: ({ id, method }, error) => {
         // A callback's failure goes back to the plugin. A notification's has nowhere else to go.
         if (id !== undefined) return;
@@ -76,16 +83,19 @@ export class Session {
         this.#onEnd?.();
         if (this.#stopped) return;
         this.#stopped = child.kill(spec.limits.stopTimeout).then(() => this.#release());
-        events.ended(fault);
+        events.ended(diagnosis.withoutSecrets(fault));
       },
     });
     this.#peer = peer;
-    child.listen({
-      stdout: (chunk) => peer.receive(chunk),
-      stderr: (chunk) => this.#stderr.push(chunk),
-      drained: () => peer.drained(),
-      lost: (loss) => peer.end(describeLoss(loss, this.#stderr.tail, peer.unfinished())),
-    });
+    child.run(
+      {
+        stdout: (chunk) => peer.receive(chunk),
+        stderr: (chunk) => diagnosis.stderr.push(chunk),
+        drained: () => peer.drained(),
+        lost: (loss) => peer.end(diagnosis.ofLoss(loss, peer.unfinished())),
+      },
+      spec.launch.permissions.memory,
+    );
   }
 
   get openCalls(): number {
@@ -135,9 +145,9 @@ export class Session {
     } catch (error) {
       const fault: Fault = { code: 'protocol', what: `the handshake failed: ${clip(messageOf(error))}` };
       this.#peer.end(fault);
-      throw error instanceof OutriggerError ? error : this.#explain(fault);
+      throw error instanceof OutriggerError ? error : this.#diagnosis.explain(fault);
     }
-    if (this.#peer.ended) throw this.#explain(this.#peer.ended);
+    if (this.#peer.ended) throw this.#diagnosis.explain(this.#peer.ended);
     this.#greeted = true;
   }
 
@@ -166,7 +176,7 @@ export class Session {
   }
 
   #release(): Promise<void> {
-    this.#stderr.end();
+    this.#diagnosis.stderr.end();
     return this.#folder.remove();
   }
 
@@ -174,9 +184,5 @@ export class Session {
     const { protocol, id } = this.#spec;
     const notifications = protocol.notifications.toPlugin;
     return createRemote(this, { requests: lifecycleRequests(protocol), notifications, timeout, plugin: id });
-  }
-
-  #explain(fault: Fault, method?: string): OutriggerError {
-    return toError({ ...fault, plugin: this.#spec.id, stderr: this.#stderr.tail || undefined }, method);
   }
 }

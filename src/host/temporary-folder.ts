@@ -7,14 +7,14 @@ import { atExit } from './at-exit.js';
 
 const REMOVAL = { recursive: true, force: true, maxRetries: 2 };
 
-/** A private folder that is removed on request, or else when Node exits. */
+/** A private folder that is removed on request, or else when the host ends. */
 export class TemporaryFolder {
   readonly path = realpathSync(mkdtempSync(join(tmpdir(), 'outrigger-')));
-  readonly #forget = atExit(() => this.#removeByForce());
+  readonly #forget = atExit({ cleanUp: () => this.#removeByForce(), command: ['rm', '-rf', this.path] });
 
   async remove(): Promise<void> {
     await rm(this.path, REMOVAL).catch(() => this.#removeByForce());
-    this.#forget();
+    await this.#forget();
   }
 
   #removeByForce(): void {

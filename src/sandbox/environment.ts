@@ -1,5 +1,5 @@
 import { delimiter } from 'node:path';
-import { searchPath } from './executable.js';
+import { LaunchError, searchPath } from './executable.js';
 
 const LOCALE = /^(?:LANG|LANGUAGE|LC_[A-Z]+|TZ)$/;
 /** Windows programs cannot load system libraries without it. */
@@ -13,4 +13,14 @@ export function baseEnvironment(temporary: string): Record<string, string> {
     if (value !== undefined && (LOCALE.test(name) || SYSTEM.test(name))) env[name] = value;
   }
   return env;
+}
+
+export function secretValues(names: readonly string[]): Record<string, string> {
+  return Object.fromEntries(
+    names.map((name) => {
+      const value = process.env[name];
+      if (value) return [name, value];
+      throw new LaunchError('setup', `it is granted the secret ${name}, and that variable is not set`);
+    }),
+  );
 }

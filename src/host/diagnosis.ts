@@ -1,0 +1,67 @@
+import { type Fault, type OutriggerError, toError } from '../rpc/error.js';
+import { type Denial, likelyDenial, memoryDenial } from '../sandbox/denials.js';
+import type { Prepared } from '../sandbox/launch.js';
+import { describeLoss, type Loss, tellingLine } from './death.js';
+import type { PluginSpec } from './options.js';
+import { type Redact, redactor } from './redact.js';
+import { guardLog, Stderr } from './stderr.js';
+
+/** Knows what one process has said and how it was confined, and from that explains its failures. */
+export class Diagnosis {
+  readonly #spec: PluginSpec;
+  readonly #prepared: Prepared;
+  readonly #redact: Redact;
+  readonly stderr: Stderr;
+
+  constructor(spec: PluginSpec, prepared: Prepared) {
+    this.#spec = spec;
+    this.#prepared = prepared;
+    this.#redact = redactor(prepared.secrets);
+    const onLog = spec.onLog && guardLog(spec.onLog, spec.id);
+    this.stderr = new Stderr(spec.limits.stderrBytes, onLog && ((line) => onLog(this.#redact(line))));
+  }
+
+  ofLoss(loss: Loss, unfinished: string | undefined): Fault {
+    const { tail } = this.stderr;
+    if (loss === 'unconfined') {
+      const what = `the ${this.#prepared.launch.backend} sandbox could not be set up: ${tellingLine(tail) ?? 'it gave no reason'}`;
+      return { code: 'sandbox', what, hint: 'Run "outrigger doctor".' };
+    }
+    if (loss === 'memory') {
+      const { lack, hint } = memoryDenial(this.#spec.launch);
+      return { code: 'died', what: `was killed for using too much memory: ${lack}`, signal: 'SIGKILL', hint };
+    }
+    return this.#withDenial(describeLoss(loss, tail, unfinished), tail);
+  }
+
+  explain(fault: Fault, method?: string): OutriggerError {
+    const told = fault.code === 'answer' ? this.#withDenial(fault, fault.what) : fault;
+    return toError({ ...this.withoutSecrets(told), plugin: this.#spec.id }, method);
+  }
+
+  /** The fault with the end of stderr, and with no granted secret in any part of it. */
+  withoutSecrets(fault: Fault): Fault {
+    const redact = this.#redact;
+    const data = this.#prepared.secrets.length ? redactJson(fault.data, redact) : fault.data;
+    const stderr = redact(this.stderr.tail) || undefined;
+    return { ...fault, what: redact(fault.what), hint: fault.hint && redact(fault.hint), data, stderr };
+  }
+
+  #withDenial(fault: Fault, words: string): Fault {
+    const { view } = this.#prepared;
+    const denial: Denial | undefined = view && likelyDenial(words, this.#spec.launch, view);
+    if (!denial) return fault;
+    return {
+      ...fault,
+      what: `${fault.what.replace(/\.$/, '')}. The sandbox is the likely cause: ${denial.lack}`,
+      hint: denial.hint,
+    };
+  }
+}
+
+function redactJson(value: unknown, redact: Redact): unknown {
+  if (typeof value === 'string') return redact(value);
+  if (Array.isArray(value)) return value.map((item) => redactJson(item, redact));
+  if (typeof value !== 'object' || value === null) return value;
+  return Object.fromEntries(Object.entries(value).map(([key, item]) => [redact(key), redactJson(item, redact)]));
+}

@@ -1,0 +1,91 @@
+import { resolve } from 'node:path';
+import { positive, usage } from '../rpc/options.js';
+import { DIGEST } from '../sandbox/digest.js';
+import type { LaunchRequest } from '../sandbox/launch.js';
+import {
+  type GrantAdvice,
+  type Granted,
+  NOTHING,
+  type Permissions,
+  SANDBOX_MODES,
+  type SandboxMode,
+} from '../sandbox/permissions.js';
+
+export interface LaunchOptions {
+  /** The program and its arguments. A bare name is looked up on PATH, and a relative path from `dir`. */
+  readonly command: readonly string[];
+  /** The working directory, which it may read. Without one, it may read the folder of its program or script. */
+  readonly dir?: string | undefined;
+  /** Added to the small base environment. Nothing else is inherited. */
+  readonly env?: Readonly<Record<string, string>> | undefined;
+  /** By default, none. */
+  readonly permissions?: Permissions | undefined;
+  /** By default `auto`, which refuses to start a plugin where no back end works. */
+  readonly sandbox?: SandboxMode | undefined;
+  /** `sha256:HEX` of the command's program, checked before every start. */
+  readonly digest?: string | undefined;
+}
+
+const VARIABLE = /^[A-Za-z_]\w*$/;
+
+const adviseOption: GrantAdvice = (permission, path) => {
+  if (permission === 'memory') return 'To allow more, raise permissions.memory.';
+  return `To allow it, pass permissions: { ${permission}: ${path === undefined ? 'true' : JSON.stringify([path])} }.`;
+};
+
+const isTexts = (list: unknown): list is string[] =>
+  Array.isArray(list) && list.every((item) => typeof item === 'string' && !item.includes('\0'));
+
+export function checkSandboxMode(mode: SandboxMode = 'auto'): SandboxMode {
+  if (SANDBOX_MODES.includes(mode)) return mode;
+  throw usage(`there is no sandbox ${JSON.stringify(mode)}`, `The choices are ${SANDBOX_MODES.join(', ')}.`);
+}
+
+export function launchRequest(options: LaunchOptions, manifestAdvice: GrantAdvice | undefined): LaunchRequest {
+  const { command, dir, env = {}, digest } = options;
+  const [program, ...args] = isTexts(command) ? command : [];
+  if (!program)
+    throw usage('command must be a list of strings, the program first', "For example: ['node', 'plugin.js'].");
+  const variables = Object.entries(env).filter(([, value]) => value !== undefined);
+  for (const [name, value] of variables) {
+    if (!VARIABLE.test(name)) throw usage(`env: ${JSON.stringify(name)} is not the name of a variable`);
+    if (!isTexts([value])) throw usage(`env.${name} must be a string without NUL characters`);
+  }
+  if (digest !== undefined && !DIGEST.test(digest)) throw usage('digest must be "sha256:" and 64 hex digits');
+  return {
+    command: [program, ...args],
+    cwd: resolve(dir ?? '.'),
+    ownsCwd: dir !== undefined,
+    hostWroteCommand: manifestAdvice === undefined,
+    env: Object.fromEntries(variables),
+    digest,
+    sandbox: checkSandboxMode(options.sandbox),
+    permissions: granted(options.permissions),
+    advise: manifestAdvice ?? adviseOption,
+  };
+}
+
+function granted(permissions: Permissions = {}): Granted {
+  for (const [key, value] of Object.entries(permissions)) {
+    if (!Object.hasOwn(NOTHING, key)) {
+      throw usage(`there is no permission "${key}"`, `The permissions are ${Object.keys(NOTHING).join(', ')}.`);
+    }
+    const usual = NOTHING[key as keyof Granted];
+    const list = Array.isArray(usual);
+    if (value === undefined || (list ? isTexts(value) && !value.includes('') : typeof value === typeof usual)) continue;
+    throw usage(`permissions.${key} must be ${list ? 'a list of strings, none of them empty' : `a ${typeof usual}`}`);
+  }
+  const { network = false, read = [], write = [], exec = false, secrets = [], memory = NOTHING.memory } = permissions;
+  const odd = secrets.findIndex((name) => !VARIABLE.test(name));
+  // The item is not quoted: it may be the secret itself.
+  if (odd >= 0) throw usage(`permissions.secrets[${odd}] is not the name of a variable`);
+  const absolute = (paths: readonly string[]): string[] => paths.map((path) => resolve(path));
+  return {
+    network,
+    read: absolute(read),
+    write: absolute(write),
+    exec,
+    secrets: [...secrets],
+    memory: positive('permissions.memory', memory),
+  };
+}

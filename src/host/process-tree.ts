@@ -1,0 +1,42 @@
+import { readdirSync, readFileSync } from 'node:fs';
+
+function readProc(path: string): string {
+  try {
+    return readFileSync(`/proc/${path}`, 'latin1');
+  } catch {
+    return '';
+  }
+}
+
+function childrenOf(pid: number): number[] {
+  try {
+    const lists = readdirSync(`/proc/${pid}/task`).map((thread) => readProc(`${pid}/task/${thread}/children`));
+    return lists.join(' ').split(' ').filter(Boolean).map(Number);
+  } catch {
+    return [];
+  }
+}
+
+/** A fork bomb must not keep the host walking. */
+const MOST_PROCESSES = 4096;
+
+/** The live descendants of `pid`, on Linux. */
+export function descendantsOf(pid: number): number[] {
+  const tree = new Set(childrenOf(pid));
+  for (const member of tree) {
+    if (tree.size >= MOST_PROCESSES) break;
+    for (const child of childrenOf(member)) tree.add(child);
+  }
+  return [...tree];
+}
+
+/** The memory that `pid` and its descendants hold, without files that are mapped and could be read again. */
+export function memoryOfTree(pid: number): number {
+  let kibibytes = 0;
+  for (const member of [pid, ...descendantsOf(pid)]) {
+    for (const [, size] of readProc(`${member}/status`).matchAll(/^(?:RssAnon|RssShmem|VmSwap):\s*(\d+)/gm)) {
+      kibibytes += Number(size);
+    }
+  }
+  return kibibytes * 1024;
+}

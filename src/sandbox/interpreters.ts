@@ -1,0 +1,71 @@
+import { execFile } from 'node:child_process';
+import { homedir } from 'node:os';
+import { basename, isAbsolute, join } from 'node:path';
+import { inspectProgram, LaunchError, onPath, searchPath } from './executable.js';
+import { isWithin, real } from './paths.js';
+
+const ASKING_TIMEOUT = 20_000;
+
+/** How each interpreter is asked where it really is. */
+const QUESTIONS: readonly (readonly [RegExp, string[]])[] = [
+  [/^(?:python|pypy)[\d.]*$/, ['-I', '-c', 'import sys; print(sys.executable)']],
+  [/^node(?:js)?$/, ['-p', 'process.execPath']],
+  [/^ruby$/, ['-e', 'puts RbConfig.ruby']],
+];
+/** Shims that are compiled programs. The others are scripts. */
+const SHIM_PROGRAMS = /^(?:mise|volta-shim|asdf|proto-shim|snap)$/;
+
+const answers = new Map<string, Promise<string>>();
+
+/**
+ * The interpreter behind a version manager's shim on the host's PATH, or else `path` itself. A shim forks and reads
+ * the home folder, so it cannot run confined.
+ */
+export async function behindShim(path: string): Promise<string> {
+  const question = QUESTIONS.find(([name]) => name.test(basename(path)))?.[1];
+  if (!question || !searchPath().some((folder) => join(folder, basename(path)) === path)) return path;
+  if (!inspectProgram(path).shebang && !SHIM_PROGRAMS.test(basename(real(path) ?? path))) return path;
+  const answer = answers.get(path) ?? ask(path, question);
+  answers.set(path, answer);
+  return answer;
+}
+
+function ask(shim: string, question: string[]): Promise<string> {
+  return new Promise((resolve, reject) => {
+    // From the root, and with the host's own environment: a plugin's folder or variables must not steer this.
+    execFile(shim, question, { cwd: '/', timeout: ASKING_TIMEOUT }, (error, stdout, stderr) => {
+      const path = stdout.trim();
+      if (!error && isAbsolute(path)) return resolve(path);
+      answers.delete(shim);
+      const cause = stderr.trim().split('\n')[0] || 'it gave no answer';
+      reject(new LaunchError('setup', `the shim ${shim} leads to no interpreter: ${cause}`));
+    }).stdin?.end();
+  });
+}
+
+/** Where version managers keep the interpreters that they install. */
+function installRoots(): string[] {
+  const { PYENV_ROOT, NVM_DIR, ASDF_DATA_DIR, UV_PYTHON_INSTALL_DIR, CONDA_PREFIX, RUNNER_TOOL_CACHE } = process.env;
+  const home = homedir();
+  const data = process.env.XDG_DATA_HOME || join(home, '.local/share');
+  return [
+    join(PYENV_ROOT || join(home, '.pyenv'), 'versions'),
+    join(NVM_DIR || join(home, '.nvm'), 'versions'),
+    join(ASDF_DATA_DIR || join(home, '.asdf'), 'installs'),
+    join(home, '.rbenv/versions'),
+    join(home, '.volta/tools/image'),
+    join(data, 'mise/installs'),
+    join(data, 'fnm/node-versions'),
+    UV_PYTHON_INSTALL_DIR || join(data, 'uv/python'),
+    CONDA_PREFIX,
+    RUNNER_TOOL_CACHE,
+  ].flatMap((root) => (root && real(root)) || []);
+}
+
+/** Whether the host itself has this program installed, whoever named it. `file` has its links resolved. */
+export async function isInstalled(file: string): Promise<boolean> {
+  if (file === real(process.execPath) || installRoots().some((root) => isWithin(file, root))) return true;
+  if (searchPath().some((folder) => real(join(folder, basename(file))) === file)) return true;
+  const python = /^python/.test(basename(file)) ? onPath('python3') : undefined;
+  return python !== undefined && real(await behindShim(python).catch(() => python)) === file;
+}

@@ -1,0 +1,75 @@
+import { statSync } from 'node:fs';
+import { join } from 'node:path';
+import type { Plan } from './landlock-launcher.cjs';
+import { PACKAGE_ROOT } from './own-package.js';
+import { seccompFilter } from './seccomp.js';
+import { type Confinement, type Launch, nextReply } from './spawn.js';
+import { DEVICES } from './system-paths.js';
+
+const LAUNCHER = join(PACKAGE_ROOT, 'dist/sandbox/landlock-launcher.cjs');
+const CONTROL = 3;
+
+const ACCESS = {
+  execute: 1 << 0,
+  writeFile: 1 << 1,
+  readFile: 1 << 2,
+  readFolder: 1 << 3,
+  makeCharacterDevice: 1 << 6,
+  makeSocket: 1 << 9,
+  makeBlockDevice: 1 << 11,
+  refer: 1 << 13,
+  truncate: 1 << 14,
+  deviceIoctl: 1 << 15,
+};
+const FIRST_ABI_ACCESS = (1 << 13) - 1;
+const READ = ACCESS.execute | ACCESS.readFile | ACCESS.readFolder;
+const WRITE = ~(ACCESS.makeCharacterDevice | ACCESS.makeBlockDevice | ACCESS.makeSocket | ACCESS.deviceIoctl);
+const USE_DEVICE = ACCESS.readFile | ACCESS.writeFile | ACCESS.truncate | ACCESS.deviceIoctl;
+const OF_FILES = ACCESS.execute | USE_DEVICE;
+const TCP_BIND_AND_CONNECT = 3;
+const ABSTRACT_SOCKETS_AND_SIGNALS = 3;
+
+/** What runtimes size themselves by. The rest of /proc would show other processes. */
+const PROC = ['self', 'cpuinfo', 'meminfo', 'stat', 'loadavg', 'uptime', 'filesystems', 'sys/vm/overcommit_memory'];
+
+/**
+ * A launcher that confines itself and then becomes the plugin. It first reports the kernel's Landlock ABI, and is
+ * sent a plan to match. `chooseAbi` may hold it to an older one.
+ */
+export function landlock(confinement: Confinement, chooseAbi = (offered: number): number => offered): Launch {
+  return {
+    backend: 'landlock',
+    file: process.execPath,
+    args: [LAUNCHER],
+    cwd: '/',
+    env: {},
+    pipes: [0, 1, CONTROL],
+    async instruct(pipe, pid) {
+      const control = pipe(CONTROL);
+      const offered = (await nextReply(control))?.[0];
+      if (!offered) return false;
+      control.end(JSON.stringify(plan(confinement, pid, chooseAbi(offered))));
+      return (await nextReply(control)) !== undefined;
+    },
+  };
+}
+
+function plan({ argv, cwd, env, view, network, exec, memory }: Confinement, pid: number, abi: number): Plan {
+  const from = (version: number, rights: number): number => (abi >= version ? rights : 0);
+  const handled = FIRST_ABI_ACCESS | from(2, ACCESS.refer) | from(3, ACCESS.truncate) | from(5, ACCESS.deviceIoctl);
+  const allow = (paths: readonly string[], rights: number): Plan['rules'] =>
+    paths.flatMap((path) => {
+      const stats = statSync(path, { throwIfNoEntry: false });
+      return stats ? [{ path, rights: rights & handled & (stats.isDirectory() ? ~0 : OF_FILES) }] : [];
+    });
+  const proc = PROC.map((name) => `/proc/${name}`);
+  return {
+    ruleset: [handled, network ? 0 : from(4, TCP_BIND_AND_CONNECT), from(6, ABSTRACT_SOCKETS_AND_SIGNALS)],
+    rules: [...allow([...view.read, ...proc], READ), ...allow(view.write, WRITE), ...allow(DEVICES, USE_DEVICE)],
+    filter: seccompFilter({ network, exec, ownsOutsideFiles: true, landlock: { pid, abi } }).toString('base64'),
+    memory: Number.isFinite(memory) ? Math.floor(memory) : null,
+    cwd,
+    argv,
+    env: Object.entries(env).map(([name, value]) => `${name}=${value}`),
+  };
+}

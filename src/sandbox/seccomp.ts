@@ -1,0 +1,154 @@
+import { type Condition, compileFilter, type Rule } from './bpf.js';
+import type { Architecture, Syscall } from './syscalls.js';
+
+/** What the plugin was granted, and what the back end leaves for the filter to cover. */
+export interface FilterNeeds {
+  readonly network: boolean;
+  readonly exec: boolean;
+  /** The plugin can name files whose mode, owner or times it must not change. */
+  readonly ownsOutsideFiles: boolean;
+  /** Without namespaces: the plugin's pid, and the version of Landlock. */
+  readonly landlock?: { readonly pid: number; readonly abi: number };
+}
+
+const SUCCESS = 0;
+const EPERM = 1;
+const EACCES = 13;
+const ENOSYS = 38;
+const ENOTSUP = 95;
+
+const is = (argument: number, ...oneOf: number[]): Condition => ({ argument, oneOf });
+const bits = (argument: number, mask: number, ...oneOf: number[]): Condition => ({ argument, mask, oneOf });
+
+/** Allows `calls` in any of the cases, and answers them with `errno` otherwise. */
+function only(calls: Syscall[], errno: number, ...cases: Condition[][]): Rule[] {
+  return [...cases.map((when): Rule => ({ calls, when, answer: 'allow' })), { calls, answer: errno }];
+}
+
+// biome-ignore format: a line for each subject
+const NEVER: Syscall[] = [
+  'ptrace', 'process_vm_readv', 'process_vm_writev', 'process_madvise', 'process_mrelease', 'kcmp', 'pidfd_getfd',
+  'migrate_pages', 'move_pages',
+  'keyctl', 'add_key', 'request_key',
+  'bpf', 'perf_event_open', 'userfaultfd', 'fanotify_init', 'syslog',
+  'unshare', 'setns', 'chroot', 'pivot_root', 'name_to_handle_at', 'open_by_handle_at',
+  'mount', 'umount2', 'mount_setattr', 'move_mount', 'open_tree', 'fsopen', 'fsconfig', 'fsmount', 'fspick',
+  'shmget', 'shmat', 'shmctl', 'semget', 'semop', 'semtimedop', 'semctl', 'msgget', 'msgsnd', 'msgrcv', 'msgctl',
+  'mq_open', 'mq_unlink',
+  'init_module', 'finit_module', 'delete_module', 'kexec_load', 'kexec_file_load', 'reboot', 'iopl', 'ioperm',
+  'swapon', 'swapoff', 'acct', 'quotactl', 'quotactl_fd',
+  'settimeofday', 'clock_settime', 'clock_adjtime', 'adjtimex', 'sethostname', 'setdomainname',
+];
+
+/**
+ * Calls whose arguments or effects a filter cannot see, and memory that no limit counts. Told that these do not
+ * exist, programs fall back on older ones.
+ */
+// biome-ignore format: a line for each subject
+const ABSENT: Syscall[] = [
+  'io_uring_setup', 'io_uring_enter', 'io_uring_register', 'clone3',
+  'memfd_create', 'memfd_secret',
+];
+
+const REFUSED_IOCTLS = {
+  TIOCSTI: 0x5412,
+  TIOCLINUX: 0x541c,
+  // These change a file through a descriptor that was opened only for reading.
+  FS_IOC_SETFLAGS: 0x40086602,
+  FS_IOC_SETVERSION: 0x40087602,
+  EXT4_IOC_SETVERSION: 0x40086604,
+  FS_IOC_FSSETXATTR: 0x401c5820,
+  FS_IOC_ENABLE_VERITY: 0x40806685,
+  FS_IOC_SET_ENCRYPTION_POLICY: 0x800c6613,
+};
+/** A lease would let a plugin stall whoever else opens the file. */
+const F_SETLEASE = 1024;
+
+// biome-ignore format: a line for each subject
+const ATTRIBUTES: Syscall[] = [
+  'chmod', 'fchmod', 'fchmodat', 'fchmodat2',
+  'chown', 'fchown', 'lchown', 'fchownat',
+  'utime', 'utimes', 'futimesat', 'utimensat',
+  'setxattr', 'lsetxattr', 'fsetxattr', 'removexattr', 'lremovexattr', 'fremovexattr',
+];
+
+function processRules(exec: boolean): Rule[] {
+  const NEW_NAMESPACES = 0x7e020000;
+  const THREAD = 0x10000;
+  /** It would make the new process a child of the host. */
+  const PARENT = 0x8000;
+  const thread = [bits(0, NEW_NAMESPACES | THREAD, THREAD)];
+  if (exec) return only(['clone'], EPERM, thread, [bits(0, NEW_NAMESPACES | PARENT, 0)]);
+  return [...only(['clone'], EPERM, thread), { calls: ['fork', 'vfork'], answer: EPERM }];
+}
+
+function socketRules(network: boolean): Rule[] {
+  const FAMILY = { unix: 1, inet: 2, inet6: 10, netlink: 16 };
+  const TYPE = { stream: 1, seqpacket: 5 };
+  const NETLINK_ROUTE = 0;
+  // A datagram pair could be aimed at any of the host's sockets. A connected one cannot.
+  const pairs = only(['socketpair'], EACCES, [is(0, FAMILY.unix), bits(1, 0xf, TYPE.stream, TYPE.seqpacket)]);
+  if (!network) return [...pairs, { calls: ['socket', 'bind', 'connect', 'listen'], answer: EACCES }];
+  const addresses = [is(0, FAMILY.netlink), is(2, NETLINK_ROUTE)];
+  return [...pairs, ...only(['socket'], EACCES, [is(0, FAMILY.inet, FAMILY.inet6)], addresses)];
+}
+
+/** What namespaces would have hidden, and Landlock does not cover. */
+function sharedSystemRules(pid: number): Rule[] {
+  const self = [is(0, 0, pid)];
+  return [
+    // The process group is how the tree is found and killed.
+    { calls: ['setsid', 'setpgid'], answer: EPERM },
+    ...only(['prlimit64', 'sched_setaffinity', 'sched_setattr', 'sched_setparam', 'sched_setscheduler'], EPERM, self),
+    ...only(['setpriority'], EPERM, [is(0, 0), is(1, 0, pid)]),
+    ...only(['ioprio_set'], EPERM, [is(0, 1), is(1, 0, pid)]),
+    { calls: ['inotify_add_watch'], answer: EACCES },
+    { calls: ['getxattr', 'lgetxattr', 'listxattr', 'llistxattr'], answer: ENOTSUP },
+  ];
+}
+
+/** Landlock scopes signals from ABI 6. Before that, only the plugin's first process and its group can be named. */
+function signalRules(pid: number): Rule[] {
+  const SET_OWNER = { fcntl: [8, 15], ioctl: [0x8901, 0x8902] };
+  return [
+    ...only(['kill'], EPERM, [is(0, 0, pid, -pid)]),
+    ...only(['tkill', 'tgkill', 'rt_sigqueueinfo', 'rt_tgsigqueueinfo'], EPERM, [is(0, pid)]),
+    { calls: ['pidfd_send_signal'], answer: ENOSYS },
+    { calls: ['fcntl'], when: [is(1, ...SET_OWNER.fcntl)], answer: EPERM },
+    { calls: ['ioctl'], when: [is(1, ...SET_OWNER.ioctl)], answer: EPERM },
+  ];
+}
+
+/** Landlock covers truncation from ABI 3. Before that, opening a file without write access can empty it. */
+function truncationRules(): Rule[] {
+  const TRUNCATE = 0o1000;
+  const ACCESS_MODE = 3;
+  const withoutWriting = (argument: number): Condition[] => [
+    bits(argument, TRUNCATE | ACCESS_MODE, TRUNCATE, TRUNCATE | ACCESS_MODE),
+  ];
+  return [
+    { calls: ['truncate'], answer: EACCES },
+    { calls: ['open'], when: withoutWriting(1), answer: EACCES },
+    { calls: ['openat'], when: withoutWriting(2), answer: EACCES },
+    { calls: ['openat2'], answer: ENOSYS },
+  ];
+}
+
+/** The system call filter of both back ends. */
+export function seccompFilter(needs: FilterNeeds, architecture = process.arch as Architecture): Buffer {
+  const { landlock } = needs;
+  const rules: Rule[] = [
+    { calls: NEVER, answer: EPERM },
+    { calls: ABSENT, answer: ENOSYS },
+    { calls: ['ioctl'], when: [is(1, ...Object.values(REFUSED_IOCTLS))], answer: EPERM },
+    { calls: ['fcntl'], when: [is(1, F_SETLEASE)], answer: EPERM },
+    ...processRules(needs.exec),
+    ...socketRules(needs.network),
+  ];
+  // A filter cannot see paths, and refusing these would break copying within the plugin's own folder.
+  if (needs.ownsOutsideFiles) rules.push({ calls: ATTRIBUTES, answer: SUCCESS });
+  if (landlock) rules.push(...sharedSystemRules(landlock.pid));
+  if (landlock && landlock.abi < 6) rules.push(...signalRules(landlock.pid));
+  if (landlock && landlock.abi < 3) rules.push(...truncationRules());
+  return compileFilter(rules, architecture);
+}
