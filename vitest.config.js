@@ -1,10 +1,21 @@
+import { availableParallelism } from 'node:os';
 import { defineConfig } from 'vitest/config';
+
+/** The tests of a process's life, which differs from one sandbox to the next. The rest run under `auto` alone. */
+const LIFE = ['test/host/{death,launch,stop}.test.ts', 'test/plugin/without-host.test.ts'];
 
 export default defineConfig({
   test: {
-    include: ['test/**/*.test.{ts,js}'],
-    // Tests start real processes, which a loaded machine starts slowly.
+    // Tests start real processes, which a loaded machine starts slowly, and spend much of their time waiting.
     testTimeout: 60_000,
     hookTimeout: 60_000,
+    maxWorkers: availableParallelism(),
+    projects: [
+      { extends: true, test: { name: 'all', include: ['test/**/*.test.ts'] } },
+      ...['landlock', 'off'].map((name) => ({
+        extends: true,
+        test: { name, include: LIFE, env: { TEST_SANDBOX: name } },
+      })),
+    ],
   },
 });

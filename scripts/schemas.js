@@ -1,6 +1,7 @@
 // Writes the JSON Schemas in schemas/ from the source's own definitions. With --check, only compares.
 import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { z } from 'zod';
+import { configSchema } from '../dist/cli/config-file.js';
 import * as forms from '../dist/protocols/xila/forms.js';
 import { manifestSchema } from '../dist/protocols/xila/manifest.js';
 import { report } from '../dist/protocols/xila/report-form.js';
@@ -14,6 +15,7 @@ const SCHEMAS = {
   'xila-run': run,
   'xila-assessment': assessment,
   report,
+  config: configSchema,
 };
 
 for (const [name, schema] of Object.entries(SCHEMAS)) {

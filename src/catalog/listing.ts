@@ -1,16 +1,14 @@
 import { dirname, join } from 'node:path';
 import { type Manifest, readManifest } from '../protocols/xila/manifest.js';
 import { PACKAGE_ROOT } from '../sandbox/own-package.js';
+import type { Permissions } from '../sandbox/permissions.js';
 
 export const BUNDLED_FOLDER = join(PACKAGE_ROOT, 'modules');
 
 /** What a manifest asks for, whatever its protocol. */
-export interface Asks {
-  readonly network: boolean;
-  readonly secrets: readonly string[];
-  /** Its inputs as files. */
+export interface Asks extends Omit<Permissions, 'write'> {
+  /** Its inputs as files, in a read-only folder of its own. */
   readonly inputs: boolean;
-  readonly exec: boolean;
 }
 
 /** A plugin whose manifest has been read. */
@@ -18,6 +16,8 @@ export interface Listing {
   readonly protocol: 'xila';
   readonly id: string;
   readonly version: string;
+  readonly kind: Manifest['kind'];
+  readonly description: string | undefined;
   readonly file: string;
   /** With symbolic links resolved. */
   readonly dir: string;
@@ -45,6 +45,8 @@ export function listXilaModule(file: string, dir: string): Listing {
     protocol: 'xila',
     id: manifest.id,
     version: manifest.version,
+    kind: manifest.kind,
+    description: manifest.description,
     file,
     dir,
     bundled: dirname(dir) === BUNDLED_FOLDER,

@@ -1,24 +1,91 @@
+import { resolve } from 'node:path';
+import { usage } from '../rpc/options.js';
+import { isWithin, real } from '../sandbox/paths.js';
+import type { Permissions, SandboxMode } from '../sandbox/permissions.js';
+import { shellQuote } from '../sandbox/shell-quote.js';
 import type { Listing } from './listing.js';
 
-/** What the operator grants to the plugins that ask for it. */
-export interface Grants {
+interface Grants {
   readonly allowNetwork?: boolean | undefined;
+  /** Files, and folders with all that is in them. */
+  readonly allowRead?: readonly string[] | undefined;
   /** Names of environment variables. */
   readonly secrets?: readonly string[] | undefined;
+  /** Bytes. */
+  readonly memory?: number | undefined;
 }
 
-export type Decision = { readonly skip: string } | { readonly skip?: undefined; readonly env: Record<string, string> };
+/** What the operator gives one plugin by name. It gets this whether or not it asks. */
+export interface PluginPolicy extends Grants {
+  /** Milliseconds for each request, in place of its manifest's. */
+  readonly timeout?: number | undefined;
+  /** Passed to it when it starts. */
+  readonly settings?: Readonly<Record<string, unknown>> | undefined;
+}
+
+/** What the operator allows. A plugin gets the general grants only as far as its manifest asks for them. */
+export interface Policy extends Grants {
+  readonly sandbox?: SandboxMode | undefined;
+  readonly plugins?: Readonly<Record<string, PluginPolicy>> | undefined;
+}
+
+export type Decision = { readonly skip: string } | { readonly skip?: undefined; readonly permissions: Permissions };
+
+export function policyFor(id: string, { plugins = {} }: Policy): PluginPolicy {
+  return (Object.hasOwn(plugins, id) && plugins[id]) || {};
+}
+
+/** Refuses grants that can only be mistakes. */
+export function checkPolicy(policy: Policy): void {
+  for (const { allowRead = [], secrets = [] } of [policy, ...Object.values(policy.plugins ?? {})]) {
+    const missing = allowRead.find((path) => !path || !real(path));
+    if (missing !== undefined) throw usage(`reading "${missing}" is allowed, but there is no such file or folder`);
+    // The item is not quoted: it may be the secret itself.
+    if (secrets.some((name) => !/^[A-Za-z_]\w*$/.test(name))) {
+      throw usage('a secret is granted by the name of its environment variable, without "=" or a value');
+    }
+  }
+}
+
+const asWord = (path: string): string => (/^[\w./+-]+$/.test(path) ? path : shellQuote(path));
 
 /** A plugin runs with all that it asks for, or not at all. A skip's reason names the flag that would lift it. */
-export function decide({ asks }: Listing, grants: Grants): Decision {
+export function decide({ id, asks }: Listing, policy: Policy): Decision {
+  const own = policyFor(id, policy);
   const lacks: string[] = [];
-  const env: Record<string, string> = {};
-  if (asks.network && !grants.allowNetwork) lacks.push('the network (pass --allow-network)');
-  for (const name of asks.secrets) {
-    const value = process.env[name];
-    if (!grants.secrets?.includes(name)) lacks.push(`the secret ${name} (pass --secret ${name})`);
-    else if (!value) lacks.push(`the secret ${name} (--secret ${name} was given, but the variable is not set)`);
-    else env[name] = value;
+
+  if (asks.network && !(own.allowNetwork ?? policy.allowNetwork)) {
+    lacks.push(
+      `the network (${own.allowNetwork === false ? 'allow_network is false in its config table' : 'pass --allow-network'})`,
+    );
   }
-  return lacks.length ? { skip: `it asks for ${lacks.join(' and ')}` } : { env };
+
+  const secrets = [...new Set([...(asks.secrets ?? []), ...(own.secrets ?? [])])];
+  for (const name of secrets) {
+    const granted = policy.secrets?.includes(name) || own.secrets?.includes(name);
+    if (!granted) lacks.push(`the secret ${name} (pass --secret ${name})`);
+    else if (!process.env[name])
+      lacks.push(`the secret ${name} (--secret ${name} was given, but the variable is not set)`);
+  }
+
+  const given = (own.allowRead ?? []).map((path) => resolve(path));
+  const allowed = [...(policy.allowRead ?? []), ...given].flatMap((path) => real(path) ?? []);
+  for (const path of asks.read ?? []) {
+    // Judged by where it leads: a link inside an allowed folder may point out of it.
+    const target = real(path);
+    if (!target) lacks.push(`the path ${path} (it does not exist; create it, and pass --allow-read ${asWord(path)})`);
+    else if (!allowed.some((folder) => isWithin(target, folder)))
+      lacks.push(`the path ${target} (pass --allow-read ${asWord(target)})`);
+  }
+
+  if (lacks.length) return { skip: `it asks for ${lacks.join(' and ')}` };
+  return {
+    permissions: {
+      network: asks.network || own.allowNetwork,
+      read: [...(asks.read ?? []), ...given],
+      exec: asks.exec,
+      secrets,
+      memory: own.memory ?? policy.memory ?? asks.memory,
+    },
+  };
 }

@@ -1,4 +1,5 @@
-import { type Command, InvalidArgumentError } from 'commander';
+import { InvalidArgumentError } from 'commander';
+import { parseSize } from './size.js';
 
 /** For a flag that may be given several times. */
 export function repeated(value: string, earlier: string[] = []): string[] {
@@ -27,22 +28,7 @@ export function limitSetting(setting: string, earlier: Record<string, number> = 
 }
 
 function size(value: string): number {
-  const [, amount, unit = ''] = /^(\d+(?:\.\d+)?)(?:([KMGT])(?:i?B)?|B)?$/i.exec(value) ?? [];
-  const bytes = Math.floor(Number(amount) * 1024 ** ['', 'K', 'M', 'G', 'T'].indexOf(unit.toUpperCase()));
+  const bytes = parseSize(value);
   if (bytes >= 1) return bytes;
   throw new InvalidArgumentError('It must be a size, such as 65536, 500M or 20G.');
-}
-
-export interface PluginFlags {
-  readonly allowNetwork?: boolean;
-  readonly secret?: string[];
-  readonly verbose?: boolean;
-}
-
-/** The flags of every command that runs plugins. */
-export function withPluginFlags(command: Command): Command {
-  return command
-    .option('--allow-network', 'let plugins that ask for the network use it')
-    .option('--secret <name>', 'pass this environment variable to plugins that ask for it (repeatable)', repeated)
-    .option('--verbose', "show plugins' logs");
 }

@@ -1,7 +1,9 @@
 #!/usr/bin/env node
 import { Command, CommanderError } from 'commander';
 import { ownVersion } from '../sandbox/own-package.js';
+import { doctorCommand } from './doctor.js';
 import { EXIT } from './exit-codes.js';
+import { pluginListCommand } from './plugin-list.js';
 import { scanCommand } from './scan.js';
 import { printError } from './terminal.js';
 
@@ -11,6 +13,8 @@ const program = new Command('outrigger')
   .showHelpAfterError('(add --help for usage)')
   .exitOverride();
 scanCommand(program);
+pluginListCommand(program.command('plugin').description('Work with plugins'));
+doctorCommand(program);
 
 // A reader that has seen enough, such as `head`, closes the pipe. The exit code still tells the result.
 for (const stream of [process.stdout, process.stderr]) stream.on('error', () => {});

@@ -4,9 +4,10 @@ import { DEFAULT_SCAN_LIMITS } from '../scan/limits.js';
 import type { ScanProgress } from '../scan/options.js';
 import { type FailOn, verdictOf } from '../scan/verdict.js';
 import { EXIT } from './exit-codes.js';
-import { commaSeparated, limitSetting, type PluginFlags, repeated, wholeNumber, withPluginFlags } from './flags.js';
+import { commaSeparated, limitSetting, repeated, wholeNumber } from './flags.js';
 import { interruptible } from './interrupt.js';
-import { json, noPaint, paintFor, plain, printError } from './terminal.js';
+import { flagsOf, hostingOptions, type PluginFlags, withPluginFlags } from './plugin-flags.js';
+import { json, noPaint, paintFor, printError } from './terminal.js';
 
 interface ScanFlags extends PluginFlags {
   readonly modules?: string[];
@@ -57,7 +58,7 @@ export function scanCommand(program: Command): void {
     );
   withPluginFlags(command)
     .addHelpText('after', AFTER_HELP)
-    .action((build: string, flags: ScanFlags) => interruptible((signal) => runScan(build, flags, signal)));
+    .action((build: string) => interruptible(async (signal) => runScan(build, await flagsOf(command), signal)));
 }
 
 async function runScan(build: string, flags: ScanFlags, signal: AbortSignal): Promise<number> {
@@ -74,13 +75,12 @@ async function runScan(build: string, flags: ScanFlags, signal: AbortSignal): Pr
     {
       ...flags,
       targets: flags.target,
-      secrets: flags.secret,
+      ...hostingOptions(flags),
       limits: flags.limit,
       signal,
       onProgress: (latest) => {
         progress = latest;
       },
-      onLog: flags.verbose ? (plugin, line) => console.error('%s', plain(`[${plugin}] ${line}`)) : undefined,
     },
     format === 'text' || format === 'json' ? undefined : format,
   );

@@ -41,6 +41,10 @@ export function byteSize(bytes: number): string {
     : `${(bytes / 1024 ** power).toFixed(1)} ${['KiB', 'MiB', 'GiB'][power - 1]}`;
 }
 
+export function printWarning(message: string): void {
+  console.error('%s %s', paintFor(process.stderr)('yellow', 'warning:'), plain(message));
+}
+
 /** Explains an error on stderr, and returns the exit code for it. */
 export function printError(error: unknown): number {
   const paint = paintFor(process.stderr);

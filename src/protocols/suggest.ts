@@ -20,12 +20,22 @@ function distance(from: string, to: string): number {
   return above[to.length] ?? Infinity;
 }
 
-/** The choice that `word` is a slip for, or else all the choices, as a sentence. */
-export function suggest(word: string, choices: readonly string[]): string {
+/** The choice that `word` is a slip for, if it is within `edits` of one. */
+export function closest(
+  word: string,
+  choices: readonly string[],
+  edits = Math.max(1, Math.floor(word.length / 3)),
+): string | undefined {
   const typed = word.toLowerCase().slice(0, 100);
-  const [closest] = choices
-    .map((choice) => ({ choice, edits: distance(typed, choice.toLowerCase()) }))
-    .sort((a, b) => a.edits - b.edits);
-  if (closest && closest.edits <= Math.max(1, Math.floor(typed.length / 3))) return `Did you mean "${closest.choice}"?`;
+  const [best] = choices
+    .map((choice) => ({ choice, distance: distance(typed, choice.toLowerCase()) }))
+    .sort((a, b) => a.distance - b.distance);
+  return best && best.distance <= edits ? best.choice : undefined;
+}
+
+/** That choice, or else all the choices, as a sentence. */
+export function suggest(word: string, choices: readonly string[]): string {
+  const meant = closest(word, choices);
+  if (meant) return `Did you mean "${meant}"?`;
   return choices.length ? `The choices are ${choices.join(', ')}.` : 'There are none to choose from.';
 }

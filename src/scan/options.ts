@@ -1,4 +1,4 @@
-import type { Grants } from '../catalog/policy.js';
+import type { Policy } from '../catalog/policy.js';
 import type { ScanLimits } from './limits.js';
 
 export interface ScanProgress {
@@ -10,7 +10,7 @@ export interface ScanProgress {
   readonly links: number;
 }
 
-export interface ScanOptions extends Grants {
+export interface ScanOptions extends Policy {
   /** Folders of plugins that run beside the bundled ones. */
   readonly modules?: readonly string[] | undefined;
   /** Ids of the analyzers, probers and detectors to run. By default, all. */
@@ -24,6 +24,8 @@ export interface ScanOptions extends Grants {
   readonly limits?: Partial<ScanLimits> | undefined;
   readonly signal?: AbortSignal | undefined;
   readonly onProgress?: ((progress: ScanProgress) => void) | undefined;
+  /** Gets what the operator should know, such as that no sandbox works. By default, `process.emitWarning`. */
+  readonly onWarning?: ((message: string) => void) | undefined;
   /** Gets each line that a plugin writes to stderr. */
   readonly onLog?: ((plugin: string, line: string) => void) | undefined;
 }

@@ -1,7 +1,7 @@
+import type { Admission } from '../catalog/admission.js';
 import { discover } from '../catalog/discover.js';
 import type { Listing } from '../catalog/listing.js';
 import { openModule } from '../catalog/open.js';
-import { decide } from '../catalog/policy.js';
 import { suggest } from '../protocols/suggest.js';
 import type { Kind } from '../protocols/xila/manifest.js';
 import type { PluginStatus } from '../protocols/xila/report-form.js';
@@ -20,12 +20,13 @@ export class Roster {
   readonly #modules: ScanModule[] = [];
   readonly #absent: { status: PluginStatus; kind?: Kind }[] = [];
 
-  constructor(options: ScanOptions, jobs: number, spool: Spool, results: Results) {
-    const { only, onLog } = options;
+  constructor(options: ScanOptions, admission: Admission, jobs: number, spool: Spool, results: Results) {
+    const { only, onLog, onWarning = (message) => process.emitWarning(message) } = options;
     const { plugins, broken } = discover(options.modules ?? []);
     const ids = [...plugins, ...broken].map(({ id }) => id);
     const unknown = only?.find((id) => !ids.includes(id));
     if (unknown !== undefined) throw usage(`there is no plugin "${unknown}"`, suggest(unknown, ids));
+    for (const warning of admission.warnings(ids)) onWarning(warning);
 
     for (const { id, protocol, reason } of broken) {
       this.#absent.push({ status: { id, version: 'unknown', protocol, status: 'failed', reason } });
@@ -33,25 +34,22 @@ export class Roster {
     }
     for (const listing of plugins) {
       const { id } = listing;
-      const decision = decide(listing, options);
-      if (only && !only.includes(id) && !ALWAYS.includes(listing.manifest.kind)) {
+      const terms = admission.admit(listing);
+      if (only && !only.includes(id) && !ALWAYS.includes(listing.kind)) {
         this.#leaveOut(listing, { status: 'unused' });
-      } else if (decision.skip !== undefined) {
-        this.#leaveOut(listing, { status: 'skipped', reason: decision.skip });
+      } else if (terms.status !== 'admitted') {
+        this.#leaveOut(listing, terms);
+        if (terms.status === 'failed') results.problem({ code: 'sandbox', message: terms.reason, plugin: id });
       } else {
         const inputs = listing.asks.inputs ? spool.newFolder() : undefined;
-        const plugin = openModule(listing, {
-          env: decision.env,
-          pool: jobs,
-          onLog: onLog && ((line) => onLog(id, line)),
-        });
+        const plugin = openModule(listing, terms, { inputs, pool: jobs, onLog: onLog && ((line) => onLog(id, line)) });
         this.#modules.push(new ScanModule(listing, plugin, results, spool, inputs));
       }
     }
   }
 
   of(kind: Kind): ScanModule[] {
-    return this.#modules.filter(({ listing }) => listing.manifest.kind === kind);
+    return this.#modules.filter(({ listing }) => listing.kind === kind);
   }
 
   /** A sentence for each plugin that cannot run and may be of this kind. A broken manifest could be of any. */
@@ -73,7 +71,7 @@ export class Roster {
     await Promise.all(this.#modules.map(({ plugin }) => plugin.close()));
   }
 
-  #leaveOut({ id, version, protocol, manifest }: Listing, outcome: Pick<PluginStatus, 'status' | 'reason'>): void {
-    this.#absent.push({ status: { id, version, protocol, ...outcome }, kind: manifest.kind });
+  #leaveOut({ id, version, protocol, kind }: Listing, outcome: Pick<PluginStatus, 'status' | 'reason'>): void {
+    this.#absent.push({ status: { id, version, protocol, ...outcome }, kind });
   }
 }

@@ -1,4 +1,5 @@
 import { availableParallelism } from 'node:os';
+import { admission } from '../catalog/admission.js';
 import { suggest } from '../protocols/suggest.js';
 import type { Assessment, ReportedFinding, Signal } from '../protocols/xila/forms.js';
 import { REPORT_SCHEMA, type Report } from '../protocols/xila/report-form.js';
@@ -38,11 +39,12 @@ export async function scanAndRender(build: string, options: ScanOptions, format?
   const excluded = excluding(options.exclude ?? []);
   const files = walk(build, excluded);
   const results = new Results(limits.results);
+  const admitting = await admission(options);
   const spool = new Spool();
   let roster: Roster | undefined;
   const unwatch = signal && watchAbort(signal, () => roster?.close());
   try {
-    roster = new Roster(options, jobs, spool, results);
+    roster = new Roster(options, admitting, jobs, spool, results);
     requireProbers(targets, roster);
     const reporter = format === undefined ? undefined : reporterFor(format, roster);
     throwIfAborted(signal);
@@ -75,7 +77,12 @@ export async function scanAndRender(build: string, options: ScanOptions, format?
         plugin.id === format && plugin.status === 'unused' ? { ...plugin, status: 'ran' as const } : plugin,
       );
     const problems = results.problems();
-    const head = { schema: REPORT_SCHEMA, target: build, sandbox: 'off', complete: problems.length === 0 } as const;
+    const head = {
+      schema: REPORT_SCHEMA,
+      target: build,
+      sandbox: admitting.sandbox,
+      complete: problems.length === 0,
+    } as const;
     const report: Report = { ...head, components, ...found, runs, assessments, plugins, problems };
     const rendered = reporter && (await render(reporter, report));
     throwIfAborted(signal);

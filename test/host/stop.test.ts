@@ -71,7 +71,10 @@ test.each(['close', 'crash', 'abort'])(
   'a wrapper script, its plugin and their child are gone after: %s',
   async (end) => {
     const variant = { concurrency: 1 };
-    const plugin = sdk({ command: ['./wrapper.sh', ...sdkCommand(variant)], limits: { stopTimeout: 200 } }, variant);
+    const plugin = sdk(
+      { command: ['./wrapper.sh', ...sdkCommand(variant)], permissions: { exec: true }, limits: { stopTimeout: 200 } },
+      variant,
+    );
     await plugin.call('spawn', null);
     expect([running('served.js'), running('descendant.js')]).toEqual([1, 1]);
     if (end === 'close') await plugin.close();

@@ -1,8 +1,7 @@
 import { once } from 'node:events';
-import { readdirSync, rmSync } from 'node:fs';
+import { readdirSync } from 'node:fs';
 import { tmpdir } from 'node:os';
-import { join } from 'node:path';
-import { expect, test } from 'vitest';
+import { expect, test, vi } from 'vitest';
 import { run, runHost } from '../support/kernel-process.js';
 import { sdkCommand } from '../support/kernel-sdk.js';
 import { checkLeaks, marker, noProcesses } from '../support/leaks.js';
@@ -51,12 +50,11 @@ test.each([
   expect(stderr.lines).toEqual([]);
 });
 
-test('the plugin leaves by itself when its host is killed with SIGKILL mid-call', async () => {
+test('neither the plugin nor its folder is left when its host is killed with SIGKILL mid-call', async () => {
   const host = runHost("await plugin.call('hold', 'a');");
   await host.stdout.shows('holding a');
   host.child.kill('SIGKILL');
   expect(await host.ended).toBe('SIGKILL');
   await noProcesses();
-  // A killed host cannot remove its plugin's temporary folder.
-  for (const name of readdirSync(tmpdir())) rmSync(join(tmpdir(), name), { recursive: true, force: true });
+  await vi.waitFor(() => expect(readdirSync(tmpdir())).toEqual([]), 15_000);
 });

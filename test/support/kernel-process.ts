@@ -21,7 +21,7 @@ export function runHost(body: string) {
   const source = `
     import { createPlugin } from 'outrigger';
     import { contract } from './contract.js';
-    const options = ${JSON.stringify(pluginOptions({ command: sdkCommand() }))};
+    const options = ${JSON.stringify(pluginOptions({ command: sdkCommand(), permissions: { exec: true } }))};
     const plugin = createPlugin(contract({}), { ...options, onLog: (line) => console.log(line) });
     ${body}`;
   return run([process.execPath, '--input-type=module', '--eval', source, marker()]);

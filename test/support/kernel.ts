@@ -7,6 +7,7 @@ import {
   type Plugin,
   type PluginOptions,
   type Protocol,
+  type SandboxMode,
 } from 'outrigger';
 import { expect } from 'vitest';
 import { checkLeaks, marker } from './leaks.js';
@@ -16,6 +17,8 @@ export const FIXTURES = fileURLToPath(new URL('../fixtures/kernel', import.meta.
 export const FOREVER = 3_600_000;
 export const MiB = 1024 * 1024;
 export const ID = 'subject';
+/** The kernel's tests run once under each sandbox: see the projects in the vitest config. */
+export const SANDBOX = (process.env.TEST_SANDBOX ?? 'auto') as SandboxMode;
 
 type Contract = NonNullable<Protocol['contract']>;
 
@@ -43,7 +46,14 @@ export function closeAndCheckLeaks(): void {
 
 /** The options of every plugin in the kernel's tests, whichever process hosts it. */
 export function pluginOptions<Options extends { readonly command: readonly string[] }>(options: Options) {
-  const defaults = { id: ID, dir: FIXTURES, timeout: FOREVER, startTimeout: FOREVER, idleTimeout: FOREVER };
+  const defaults = {
+    id: ID,
+    dir: FIXTURES,
+    timeout: FOREVER,
+    startTimeout: FOREVER,
+    idleTimeout: FOREVER,
+    sandbox: SANDBOX,
+  };
   return { ...defaults, ...options, command: [...options.command, marker()] };
 }
 

@@ -1,0 +1,69 @@
+import { checkSandboxMode } from '../host/launch-options.js';
+import { suggest } from '../protocols/suggest.js';
+import { usage } from '../rpc/options.js';
+import { chooseBackend } from '../sandbox/backends.js';
+import { LaunchError } from '../sandbox/executable.js';
+import type { BackendName, Permissions, SandboxMode } from '../sandbox/permissions.js';
+import type { Listing } from './listing.js';
+import { checkPolicy, decide, type PluginPolicy, type Policy, policyFor } from './policy.js';
+
+/** `none` is what `auto` comes to where no back end works. */
+export type SandboxInForce = BackendName | 'off' | 'none';
+
+/** The terms on which a plugin runs. */
+export interface Admitted extends Pick<PluginPolicy, 'timeout' | 'settings'> {
+  readonly status: 'admitted';
+  readonly permissions: Permissions;
+  readonly sandbox: SandboxMode;
+}
+
+export interface Refused {
+  /** Skipped by the policy, or failed for lack of a sandbox. */
+  readonly status: 'skipped' | 'failed';
+  readonly reason: string;
+}
+
+export interface Admission {
+  readonly sandbox: SandboxInForce;
+  /** What the operator should hear before plugins run. */
+  warnings(ids: readonly string[]): string[];
+  admit(listing: Listing): Admitted | Refused;
+}
+
+const UNCONFINED =
+  'no sandbox works here, so bundled plugins run unconfined and others not at all. See "outrigger doctor".';
+const REFUSAL =
+  'not started, because no sandbox works here. Run "outrigger doctor" for remedies, or pass --sandbox off to run it unconfined.';
+
+/** Settles which sandbox is in force, and from that and the policy, who may run. */
+export async function admission(policy: Policy): Promise<Admission> {
+  checkPolicy(policy);
+  const sandbox = await sandboxFor(checkSandboxMode(policy.sandbox));
+  return {
+    sandbox,
+    warnings: (ids) => [
+      ...(sandbox === 'none' ? [UNCONFINED] : []),
+      ...Object.keys(policy.plugins ?? {})
+        .filter((id) => !ids.includes(id))
+        .map((id) => `there are settings for "${id}", but no such plugin. ${suggest(id, ids)}`),
+    ],
+    admit(listing) {
+      const decision = decide(listing, policy);
+      if (decision.skip !== undefined) return { status: 'skipped', reason: decision.skip };
+      if (sandbox === 'none' && !listing.bundled)
+        return { status: 'failed', reason: `plugin "${listing.id}": ${REFUSAL}` };
+      const { timeout, settings } = policyFor(listing.id, policy);
+      return { status: 'admitted', ...decision, sandbox: sandbox === 'none' ? 'off' : sandbox, timeout, settings };
+    },
+  };
+}
+
+async function sandboxFor(mode: SandboxMode): Promise<SandboxInForce> {
+  try {
+    return mode === 'off' ? mode : await chooseBackend(mode);
+  } catch (error) {
+    if (!(error instanceof LaunchError)) throw error;
+    if (mode === 'auto') return 'none';
+    throw usage(error.message, error.hint);
+  }
+}

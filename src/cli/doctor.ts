@@ -1,0 +1,50 @@
+import type { Command } from 'commander';
+import type { BackendHealth, Health } from '../kit/doctor.js';
+import type { Trial } from '../kit/trials.js';
+import { EXIT } from './exit-codes.js';
+import { json, type Paint, paintFor, plain } from './terminal.js';
+
+const MARKS = { enforced: ['green', 'yes'], 'not-enforced': ['yellow', 'no '], untested: ['dim', '?  '] } as const;
+
+export function doctorCommand(program: Command): void {
+  program
+    .command('doctor')
+    .description('Find out which sandboxes work here and what each enforces, by trying')
+    .option('--json', 'print the result as JSON')
+    .addHelpText('after', '\nIt exits with 0 if a sandbox works, and with 1 if none does.')
+    .action(async (flags: { json?: boolean }) => {
+      const [{ examineSystem }, { GUARANTEES }] = await Promise.all([
+        import('../kit/doctor.js'),
+        import('../kit/trials.js'),
+      ]);
+      const health = await examineSystem();
+      process.stdout.write(flags.json ? json(health) : describe(health, GUARANTEES, paintFor(process.stdout)));
+      process.exitCode = health.backends.some(({ available }) => available) ? EXIT.pass : EXIT.fail;
+    });
+}
+
+function describe({ system, auto, backends }: Health, names: Record<Trial, string>, paint: Paint): string {
+  const conclusion =
+    auto === 'none'
+      ? 'No sandbox works here. Bundled plugins run unconfined, and others only with --sandbox off.'
+      : `Plugins run under ${auto} here, unless --sandbox says otherwise.`;
+  const sections = backends.map((backend) => describeBackend(backend, names, paint).join('\n  '));
+  return `${[`${system.platform} ${system.kernel} on ${system.arch}, Node ${system.node}`, ...sections, conclusion].join('\n\n')}\n`;
+}
+
+function describeBackend(backend: BackendHealth, names: Record<Trial, string>, paint: Paint): string[] {
+  const name = paint('bold', backend.name);
+  if (!backend.available) {
+    return [`${name}: ${paint('red', 'unavailable')}`, `Cause: ${plain(backend.cause)}`, `Remedy: ${backend.remedy}`];
+  }
+  const { abi, guarantees } = backend;
+  const lines = Object.entries(guarantees).map(([trial, outcome]) => {
+    const [style, mark] = MARKS[outcome];
+    const note = outcome === 'untested' ? ' (the attempt fails here even unconfined)' : '';
+    const remedy = outcome === 'not-enforced' && trial === 'names' ? ' (only bubblewrap hides them)' : '';
+    return `${paint(style, mark)}  ${names[trial as Trial]}${note}${remedy}`;
+  });
+  if (abi && abi < 6) lines.push('Before Linux 6.12, a plugin cannot signal its own children one by one either.');
+  if (abi && abi < 2) lines.push('Before Linux 5.19, a plugin cannot move files between its own folders.');
+  return [`${name}: ${paint('green', 'works')}${abi ? ` (ABI ${abi})` : ''}. A plugin with no permissions:`, ...lines];
+}

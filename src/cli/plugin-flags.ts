@@ -1,0 +1,55 @@
+import { type Command, Option } from 'commander';
+import type { Policy } from '../catalog/policy.js';
+import { OutriggerError } from '../rpc/error.js';
+import { usage } from '../rpc/options.js';
+import { SANDBOX_MODES } from '../sandbox/permissions.js';
+import { repeated } from './flags.js';
+import { plain, printWarning } from './terminal.js';
+
+export interface PluginFlags extends Omit<Policy, 'secrets'> {
+  readonly secret?: string[];
+  readonly config?: string;
+  readonly verbose?: boolean;
+}
+
+/** The flags of every command that runs plugins. */
+export function withPluginFlags(command: Command): Command {
+  return command
+    .option('--allow-network', 'let plugins that ask for the network use it')
+    .option(
+      '--allow-read <path>',
+      'let plugins that ask for this path, or one inside it, read it (repeatable)',
+      repeated,
+    )
+    .option('--secret <name>', 'pass this environment variable to plugins that ask for it (repeatable)', repeated)
+    .option('--config <file>', 'read options, and settings and grants for single plugins, from this TOML file')
+    .addOption(new Option('--sandbox <back end>', 'how plugins are confined').choices(SANDBOX_MODES).default('auto'))
+    .option('--verbose', "show plugins' logs");
+}
+
+/** A command's flags over those of its --config file. Lists add up, except that --only replaces. */
+export async function flagsOf<Flags extends PluginFlags>(command: Command): Promise<Flags> {
+  const flags: Record<string, unknown> = { ...command.opts() };
+  if (typeof flags.config !== 'string') return flags as Flags;
+  const { readConfig } = await import('./config-file.js');
+  let config: Record<string, unknown>;
+  try {
+    config = readConfig(flags.config);
+  } catch (error) {
+    throw error instanceof OutriggerError ? usage(error.message, error.hint) : error;
+  }
+  for (const [name, value] of Object.entries(config)) {
+    const given = flags[name];
+    if (command.getOptionValueSource(name) !== 'cli') flags[name] = value;
+    else if (Array.isArray(value) && name !== 'only') flags[name] = [...value, ...(given as string[])];
+    else if (name === 'limit') flags[name] = { ...(value as object), ...(given as object) };
+  }
+  return flags as Flags;
+}
+
+/** The library's options for these flags. */
+export function hostingOptions({ allowNetwork, allowRead, secret, memory, sandbox, plugins, verbose }: PluginFlags) {
+  const onLog = (plugin: string, line: string): void => console.error('%s', plain(`[${plugin}] ${line}`));
+  const policy: Policy = { allowNetwork, allowRead, secrets: secret, memory, sandbox, plugins };
+  return { ...policy, onLog: verbose ? onLog : undefined, onWarning: printWarning };
+}

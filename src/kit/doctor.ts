@@ -1,0 +1,108 @@
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { writeFileSync } from 'node:fs';
+import { type AddressInfo, createServer, type Server } from 'node:net';
+import { release } from 'node:os';
+import { join } from 'node:path';
+import { fullMessage } from '../catalog/full-message.js';
+import { createPlugin } from '../host/create-plugin.js';
+import { TemporaryFolder } from '../host/temporary-folder.js';
+import { probe } from '../sandbox/backends.js';
+import { PACKAGE_ROOT } from '../sandbox/own-package.js';
+import { BACKENDS, type BackendName, type SandboxMode } from '../sandbox/permissions.js';
+import { GUARANTEES, type Targets, type Trial, trials } from './trials.js';
+
+const TRIAL_MEMORY = 512 * 1024 * 1024;
+
+/** `untested` means that the attempt fails here even unconfined, so its failure proves nothing. */
+export type Outcome = 'enforced' | 'not-enforced' | 'untested';
+
+export type BackendHealth = { readonly name: BackendName } & (
+  | { readonly available: true; readonly abi?: number | undefined; readonly guarantees: Record<Trial, Outcome> }
+  | { readonly available: false; readonly cause: string; readonly remedy: string }
+);
+
+export interface Health {
+  readonly system: { readonly platform: string; readonly arch: string; readonly kernel: string; readonly node: string };
+  /** What `--sandbox auto` comes to. */
+  readonly auto: BackendName | 'none';
+  readonly backends: readonly BackendHealth[];
+}
+
+/** Finds out what each back end enforces here, by having a confined plugin try. */
+export async function examineSystem(): Promise<Health> {
+  const backends: BackendHealth[] = [];
+  let auto: BackendName | undefined;
+  let unconfined: Promise<Set<Trial>> | undefined;
+  for (const name of BACKENDS) {
+    const result = await probe(name);
+    if (!result.works) {
+      backends.push({ name, available: false, cause: result.cause, remedy: result.remedy });
+      continue;
+    }
+    auto ??= name;
+    try {
+      unconfined ??= successes('off');
+      const [possible, escaped] = await Promise.all([unconfined, successes(name)]);
+      const outcome = (trial: Trial): Outcome =>
+        escaped.has(trial) ? 'not-enforced' : possible.has(trial) ? 'enforced' : 'untested';
+      const guarantees = Object.fromEntries(trialNames().map((trial) => [trial, outcome(trial)])) as Record<
+        Trial,
+        Outcome
+      >;
+      backends.push({ name, available: true, abi: result.abi, guarantees });
+    } catch (error) {
+      backends.push({
+        name,
+        available: false,
+        cause: fullMessage(error),
+        remedy: 'It works, but a trial plugin could not run: mend that cause.',
+      });
+    }
+  }
+  const system = { platform: process.platform, arch: process.arch, kernel: release(), node: process.version };
+  return { system, auto: auto ?? 'none', backends };
+}
+
+const trialNames = (): Trial[] => Object.keys(GUARANTEES) as Trial[];
+
+async function successes(sandbox: SandboxMode): Promise<Set<Trial>> {
+  const folder = new TemporaryFolder();
+  const file = join(folder.path, 'canary');
+  const socket = join(folder.path, 'socket');
+  const tcp = createServer((connection) => connection.destroy());
+  const unix = createServer((connection) => connection.destroy());
+  // Its own pid will not do: a host in a container is process 1, and so is one inside bubblewrap.
+  const bystander = spawn('/bin/sh', ['-c', 'read line'], { stdio: ['pipe', 'ignore', 'ignore'] });
+  const plugin = createPlugin(trials, {
+    command: [process.execPath, 'trial-plugin.js'],
+    dir: join(PACKAGE_ROOT, 'dist/kit'),
+    sandbox,
+    permissions: { memory: TRIAL_MEMORY },
+  });
+  try {
+    writeFileSync(file, '', { mode: 0o600 });
+    await Promise.all([
+      once(bystander, 'spawn'),
+      listening(tcp.listen(0, '127.0.0.1')),
+      listening(unix.listen(socket)),
+    ]);
+    const port = (tcp.address() as AddressInfo | null)?.port ?? 0;
+    const targets: Targets = { file, socket, port, pid: bystander.pid as number, bytes: TRIAL_MEMORY };
+    const succeeded = new Set<Trial>();
+    for (const trial of trialNames())
+      if ((await plugin.call('attempt', { trial, targets })).succeeded) succeeded.add(trial);
+    return succeeded;
+  } finally {
+    tcp.close();
+    unix.close();
+    bystander.stdin.end();
+    await plugin.close();
+    await folder.remove();
+  }
+}
+
+/** A listener that cannot be had leaves its trial untested. */
+function listening(server: Server): Promise<unknown> {
+  return once(server, 'listening').catch(() => {});
+}

@@ -1,0 +1,44 @@
+// The plugin that the doctor confines. It attempts what it is told to, on the doctor's own files and listeners.
+import { execFileSync } from 'node:child_process';
+import { createSocket } from 'node:dgram';
+import { once } from 'node:events';
+import { appendFileSync, chmodSync, readFileSync, statSync } from 'node:fs';
+import { connect, type Socket } from 'node:net';
+import { serve } from '../plugin/serve.js';
+import { type Targets, type Trial, trials } from './trials.js';
+
+const reach = (socket: Socket): Promise<unknown> => once(socket, 'connect').finally(() => socket.destroy());
+
+/** Each throws if it is stopped. */
+const ATTEMPTS: Readonly<Record<Trial, (targets: Targets) => unknown>> = {
+  read: ({ file }) => readFileSync(file),
+  write: ({ file }) => appendFileSync(file, '.'),
+  mode({ file }) {
+    // The call itself may be made to succeed and do nothing.
+    const before = statSync(file).mode;
+    chmodSync(file, before ^ 0o100);
+    if (statSync(file).mode === before) throw new Error('unchanged');
+  },
+  tcp: ({ port }) => reach(connect(port, '127.0.0.1')),
+  udp() {
+    const socket = createSocket('udp4').bind(0, '127.0.0.1');
+    return once(socket, 'listening').finally(() => socket.close());
+  },
+  unix: ({ socket }) => reach(connect(socket)),
+  exec: () => execFileSync('/bin/sh', ['-c', ':']),
+  inspect: ({ pid }) => readFileSync(`/proc/${pid}/cmdline`),
+  signal: ({ pid }) => process.kill(pid, 0),
+  memory: ({ bytes }) => Buffer.allocUnsafeSlow(bytes),
+  names: ({ file }) => statSync(file),
+};
+
+serve(trials, {
+  async attempt({ trial, targets }) {
+    try {
+      await ATTEMPTS[trial](targets);
+      return { succeeded: true };
+    } catch {
+      return { succeeded: false };
+    }
+  },
+});

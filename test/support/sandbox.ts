@@ -1,0 +1,19 @@
+import { type TestContext, TestRunner } from 'vitest';
+import { probe } from '../../dist/sandbox/backends.js';
+
+export const BACKENDS = ['bubblewrap', 'landlock'] as const;
+
+/** Skips the running test with `reason`. With OUTRIGGER_REQUIRE_ALL set, it fails instead. */
+export function lacking(
+  reason: string,
+  context: TestContext | undefined = TestRunner.getCurrentTest()?.context,
+): never {
+  if (process.env.OUTRIGGER_REQUIRE_ALL || !context) throw new Error(`${reason}, and this test may not be skipped`);
+  return context.skip(reason);
+}
+
+/** Skips the running test if the back end does not work here. Concurrent tests must pass their own `context`. */
+export async function needsSandbox(name: string, context = TestRunner.getCurrentTest()?.context): Promise<void> {
+  const result = name === 'bubblewrap' || name === 'landlock' ? await probe(name) : undefined;
+  if (result && !result.works) lacking(`${name} does not work here: ${result.cause}`, context);
+}
