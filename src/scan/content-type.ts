@@ -40,9 +40,12 @@ export function contentType(path: string, { head, tail }: { head: Buffer; tail: 
   const ending = name.includes('.') ? name.slice(name.lastIndexOf('.') + 1) : '';
   const known = formatByMagic(head);
   const format = known?.tag !== 'archive' && endsLikeZip(tail) ? ZIP : known;
-  const charset = format ? undefined : charsetOf(head);
+  const named = FORMAT_BY_ENDING.get(ending);
+  // Short compressed data can pass for 8-bit text, and for a format without magic only the name tells otherwise.
+  const compressed = named?.tag === 'archive' && !named.magic && !isStrictlyText(head);
+  const charset = format || compressed ? undefined : charsetOf(head);
   if (charset) return textType(name, ending, head, charset);
-  const { mediaType = 'application/octet-stream', tag } = format ?? FORMAT_BY_ENDING.get(ending) ?? {};
+  const { mediaType = 'application/octet-stream', tag } = format ?? named ?? {};
   return { media_type: mediaType, tags: tag ? ['binary', tag] : ['binary'] };
 }
 
@@ -64,6 +67,11 @@ function textType(name: string, ending: string, head: Buffer, charset: Charset):
 
 /** Tab, line feed, vertical tab, form feed, carriage return and escape. */
 const isControl = (code: number): boolean => code < 32 && !(code >= 9 && code <= 13) && code !== 27;
+
+function isStrictlyText(head: Buffer): boolean {
+  // With `stream`, a character that the end of the head cuts in two is not counted as invalid.
+  return !head.some(isControl) && !new TextDecoder().decode(head, { stream: true }).includes('\ufffd');
+}
 
 /** The encoding of text, or nothing for binary data. Older 8-bit encodings count as UTF-8. */
 function charsetOf(head: Buffer): Charset | undefined {

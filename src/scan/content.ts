@@ -3,8 +3,9 @@ import { copyFile, type FileHandle, link, open, rm, writeFile } from 'node:fs/pr
 import { INLINE_BYTES } from '../protocols/xila/forms.js';
 import type { Spool } from './spool.js';
 
-/** How much of each end of a file is looked at to tell its type. */
-const SNIFFED_BYTES = 8192;
+/** How much of each end of a file is looked at to tell its type. The tail holds a zip's end with the longest comment. */
+const HEAD_BYTES = 8192;
+const TAIL_BYTES = 22 + 0xffff;
 const READ_ONLY = 0o444;
 
 /** Bytes in memory, or in a file of the spool that whoever holds this must `discard`. */
@@ -24,8 +25,8 @@ export function contentOf(bytes: Buffer): Content {
     stored: { bytes },
     size: bytes.length,
     digest: `sha256:${createHash('sha256').update(bytes).digest('hex')}`,
-    head: bytes.subarray(0, SNIFFED_BYTES),
-    tail: bytes.subarray(-SNIFFED_BYTES),
+    head: bytes.subarray(0, HEAD_BYTES),
+    tail: bytes.subarray(-TAIL_BYTES),
   };
 }
 
@@ -49,13 +50,13 @@ export class ContentWriter {
     if (!this.#disk && this.#size <= INLINE_BYTES && this.#pieces.length < 65_536) return;
     if (!this.#disk) {
       const file = this.#spool.newPath();
-      const head = Buffer.concat(this.#pieces, SNIFFED_BYTES);
+      const head = Buffer.concat(this.#pieces, HEAD_BYTES);
       this.#disk = { file, handle: await open(file, 'wx', READ_ONLY), head, tail: Buffer.alloc(0) };
     }
     const disk = this.#disk;
     for (const pending of this.#pieces.splice(0)) {
       this.#hash.update(pending);
-      disk.tail = Buffer.concat([disk.tail, pending.subarray(-SNIFFED_BYTES)]).subarray(-SNIFFED_BYTES);
+      disk.tail = Buffer.concat([disk.tail, pending.subarray(-TAIL_BYTES)]).subarray(-TAIL_BYTES);
       await disk.handle.writeFile(pending);
     }
   }

@@ -68,10 +68,10 @@ const joined = (...parts: (string | Buffer)[]): Buffer => Buffer.concat(parts.ma
 const FILES = { 'a.txt': 'first file', 'lib/b.txt': 'second file', 'lib/empty': '', 'z.txt': 'last file' };
 const BUILDERS = { zip, tar, asar, 'tar.gz': async (files: Record<string, string>) => gzipSync(await tar(files)) };
 
-test('supports four media types and no others', async () => {
+test('supports five media types and no others', async () => {
   const supported = async (type: string) =>
     (await plugin.call('supports', { component: info('x', 1, `application/${type}`) })).supported;
-  for (const type of ['zip', 'x-tar', 'gzip', 'x-asar']) expect(await supported(type)).toBe(true);
+  for (const type of ['zip', 'x-tar', 'gzip', 'x-asar', 'x-brotli']) expect(await supported(type)).toBe(true);
   for (const type of ['x-7z-compressed', 'x-xz', 'zstd']) expect(await supported(type)).toBe(false);
 });
 
@@ -143,10 +143,10 @@ describe('zip', () => {
     await expectOpened(await zip({}), {});
   });
 
-  test.each([false, true])('yields a prefix and a suffix as entries (zip64: %s)', async (zip64) => {
+  test.each([false, true])('yields a prefix, a comment and a suffix as entries (zip64: %s)', async (zip64) => {
     const archive = joined('#!/bin/sh\n', await zipOf(members, { zip64, comment: 'a comment' }));
     const extra = { '(unlisted at 0)': '#!/bin/sh\n', [`(unlisted at ${archive.length})`]: 'signature' };
-    await expectOpened(joined(archive, 'signature'), { ...FILES, ...extra });
+    await expectOpened(joined(archive, 'signature'), { ...FILES, '(comment)': 'a comment', ...extra });
   });
 
   test('accepts zero padding', async () => expectOpened(joined(await stored(), Buffer.alloc(5000)), FILES));

@@ -1,35 +1,17 @@
 import type { Entry, Extraction } from 'outrigger/xila';
 import type { Bytes } from './bytes.js';
 import { Tally } from './crc32.js';
+import { decompressedEntries } from './decompressed.js';
 import { GZIP_MAGIC } from './format.js';
 import { inflate } from './inflate.js';
-import { BLOCK, startsTar } from './tar-block.js';
 
 const DEFLATE = 8;
 const FLAG = { headerCrc: 2, extra: 4, name: 8, comment: 16 };
 const NUL = Buffer.alloc(1);
 const TRUNCATED = 'the gzip is truncated';
 
-/** The entries of the tar inside, or else the one file. */
-export async function* gzipEntries(bytes: Bytes, path: string, extraction: Extraction): AsyncGenerator<Entry> {
-  const rest = gunzip(bytes, extraction);
-  let head = Buffer.alloc(0);
-  while (head.length < BLOCK) {
-    const next = await rest.next();
-    if (next.done) break;
-    head = Buffer.concat([head, next.value]);
-  }
-  async function* content(): AsyncGenerator<Buffer> {
-    yield head;
-    yield* rest;
-  }
-  if (startsTar(head.subarray(0, BLOCK))) yield* (await import('./tar.js')).tarEntries(content(), extraction);
-  else yield { path: innerName(path), content: content() };
-}
-
-function innerName(path: string): string {
-  const name = path.slice(path.lastIndexOf('/') + 1);
-  return name.replace(/(?<=.)\.gz$/i, '').replace(/\.tgz$/i, '.tar');
+export function gzipEntries(bytes: Bytes, path: string, extraction: Extraction): AsyncGenerator<Entry> {
+  return decompressedEntries(gunzip(bytes, extraction), path, extraction);
 }
 
 /** Reads the members' frames here, because zlib's gunzip drops good output at a wrong CRC or at trailing data. */

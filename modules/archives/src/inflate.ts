@@ -1,3 +1,4 @@
+import type { Transform } from 'node:stream';
 import { createInflateRaw, inflateRawSync, type Zlib } from 'node:zlib';
 import { type Bytes, PIECE_BYTES } from './bytes.js';
 import { MIB } from './limits.js';
@@ -26,7 +27,7 @@ export async function* inflate(
   }
   let given = 0;
   async function* attempt(input: Iterator<Buffer>): AsyncGenerator<Buffer, Inflated> {
-    const output = inflatePieces(input, start);
+    const output = decodePieces(createInflateRaw({ chunkSize: PIECE_BYTES }), input, start);
     for (let seen = 0; ; ) {
       const next = await output.next();
       if (next.done) return next.value;
@@ -60,8 +61,11 @@ function inflateSmall(input: Buffer): WithEngine | undefined {
 }
 
 /** Reads by hand, because a stream's own iterator discards what is buffered when an error comes. */
-async function* inflatePieces(input: Iterator<Buffer>, start: number): AsyncGenerator<Buffer, Inflated> {
-  const engine = createInflateRaw({ chunkSize: PIECE_BYTES });
+export async function* decodePieces(
+  engine: Transform & Zlib,
+  input: Iterator<Buffer>,
+  start: number,
+): AsyncGenerator<Buffer, Inflated> {
   let wake = (): void => {};
   let writing = false;
   for (const event of ['readable', 'end', 'error']) engine.on(event, () => wake());

@@ -15,6 +15,7 @@ export interface Directory {
   readonly end: number;
   /** What to add to the offsets in it: the length of a prefix that they do not count. */
   readonly shift: number;
+  readonly commentStart: number;
   /** Where the zip ends, after its comment. */
   readonly zipEnd: number;
 }
@@ -48,7 +49,7 @@ function directoryBefore(bytes: Bytes, place: number, record: Buffer): Directory
   const start = end - size;
   const found = size === 0 ? offset === 0 : bytes.has(DIRECTORY_RECORD, start);
   if (!found || disk !== 0 || offset > start || zipEnd > bytes.size) return undefined;
-  return { start, end, shift: start - offset, zipEnd };
+  return { start, end, shift: start - offset, commentStart: place + END_BYTES, zipEnd };
 }
 
 /** When a zip has lost its end, the last directory in it may belong to a zip that it stores. */

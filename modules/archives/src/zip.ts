@@ -50,4 +50,6 @@ async function* listedEntries(
     if (reason) extraction.problem(reason, path);
     else yield { path, content: memberContent(bytes, member, extraction) };
   }
+  const { commentStart, zipEnd } = directory;
+  if (commentStart < zipEnd) yield { path: '(comment)', content: bytes.pieces(commentStart, zipEnd) };
 }
