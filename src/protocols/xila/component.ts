@@ -6,8 +6,8 @@ import type { ComponentInfo, component } from './forms.js';
 export interface Component extends ComponentInfo {
   /** All the bytes. For a large component this reads them into memory: `slice` and `chunks` do not. */
   readonly content: Buffer;
-  /** The bytes from `start` up to `end`. */
-  slice(start: number, end: number): Buffer;
+  /** The bytes from `start` up to `end`. As in an array, a negative place counts from the end. */
+  slice(start: number, end?: number): Buffer;
   /** The bytes in order, a piece at a time. */
   chunks(size?: number): Iterable<Buffer>;
   /** The content as text: UTF-16 if it looks like that, otherwise UTF-8. */
@@ -19,8 +19,9 @@ const CHUNK_BYTES = 1024 * 1024;
 /** Hides whether the bytes came in the message or as a file. */
 export function openComponent({ content, file = '', ...info }: z.output<typeof component>): Component {
   let whole = content;
-  const slice = (start: number, end: number): Buffer =>
-    whole ? whole.subarray(start, end) : readRange(file, start, Math.min(end, info.size));
+  const within = (place: number): number => Math.max(0, Math.min(place < 0 ? info.size + place : place, info.size));
+  const slice = (start: number, end = info.size): Buffer =>
+    whole ? whole.subarray(start, end) : readRange(file, within(start), within(end));
   return {
     ...info,
     get content() {

@@ -5,7 +5,7 @@ import { log } from '../../plugin/stdout.js';
 import { messageOf, OutriggerError } from '../../rpc/error.js';
 import { Base64 } from '../../wire/encode.js';
 import { openComponent } from './component.js';
-import { SCHEMA } from './forms.js';
+import { analysis, type Finding, run, SCHEMA } from './forms.js';
 import { type Kind, MANIFEST_NAME, type Manifest, readManifest } from './manifest.js';
 import type { Analyzer, Detector, Extractor, Module, Prober, Reporter } from './module.js';
 import { SCHEMA_MISMATCH, UNSUPPORTED_METHOD, type XilaContract, xila } from './protocol.js';
@@ -63,13 +63,12 @@ function moduleHandlers(module: Module, manifest: Manifest): Handlers<XilaContra
       return { accepted: !analyzer.accepts || Boolean(await analyzer.accepts(component)) };
     },
     async analyze({ component }) {
-      const result = await as('analyzer').analyze(openComponent(component));
-      return Array.isArray(result) ? { findings: result } : { ...result, findings: result?.findings ?? [] };
+      const given = withFindings(await as('analyzer').analyze(openComponent(component)), analysis.shape);
+      return { ...given, findings: given.findings ?? [] };
     },
     async probe({ target }) {
       const started_at = new Date().toISOString();
-      const result = await as('prober').probe(target);
-      const given = Array.isArray(result) ? { findings: result } : result;
+      const given = withFindings(await as('prober').probe(target), run.shape);
       const ended_at = new Date().toISOString();
       return { run: { target: target.url, started_at, ended_at, status: 'ok', findings: [], ...given } };
     },
@@ -80,6 +79,19 @@ function moduleHandlers(module: Module, manifest: Manifest): Handlers<XilaContra
     },
     shutdown: () => null,
   };
+}
+
+/** A lone finding, a generator or a mistyped field would otherwise read as "nothing found". */
+function withFindings<Form extends object>(
+  result: Finding[] | Form,
+  fields: object,
+): Partial<Form> | { findings: Finding[] } {
+  if (Array.isArray(result)) return { findings: result };
+  const given = result ?? {};
+  const known = Object.keys(fields);
+  const isRecord = typeof given === 'object' && !(Symbol.iterator in given || Symbol.asyncIterator in given);
+  if (isRecord && Object.keys(given).every((key) => known.includes(key))) return given;
+  throw new Error(`the handler must return an array of findings, or an object with fields among ${known.join(', ')}`);
 }
 
 function ownManifest(module: Module): Manifest {
