@@ -14,8 +14,10 @@ import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
+import { chooseBackend } from '../../dist/sandbox/backends.js';
 import { makeBuild } from '../../examples/demo/make-build.js';
 import { needs } from '../support/needs.js';
+import { lacking } from '../support/sandbox.js';
 
 const ROOT = fileURLToPath(new URL('../..', import.meta.url));
 const PAGES = [
@@ -69,8 +71,9 @@ for (const page of PAGES) {
 
     for (const session of sessions) {
       for (const [, command, shown] of session.text.matchAll(/^\$ (.*)\n((?:(?!\$ ).*\n)*)/gm)) {
-        test(`${command} prints what is shown`, () => {
+        test(`${command} prints what is shown`, async () => {
           for (const program of session.needs?.split(',') ?? []) needs(program);
+          await chooseBackend('auto').catch(({ message }) => lacking(message));
           const script = `exec 2>&1; ${command.replaceAll('npx outrigger', 'node node_modules/outrigger/dist/cli/main.js')}`;
           expect(spawnSync('sh', ['-c', script], { cwd: folder, encoding: 'utf8' }).stdout).toMatch(pattern(shown));
         });
