@@ -1,7 +1,10 @@
 // Compiles the package, then the bundled modules against what the package exports.
 import { spawnSync } from 'node:child_process';
-import { chmodSync, existsSync, readdirSync, rmSync } from 'node:fs';
+import { chmodSync, copyFileSync, existsSync, readdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
+
+/** A pin changes with every build, so the manifest that holds it is made from this file. */
+const UNPINNED = 'manifest.in.toml';
 
 /** @param {string} project */
 function compile(project) {
@@ -14,6 +17,12 @@ function compile(project) {
 
 compile('.');
 chmodSync('dist/cli/main.js', 0o755);
+const { pin } = await import('../dist/catalog/pin.js');
 for (const name of readdirSync('modules')) {
-  if (existsSync(join('modules', name, 'tsconfig.json'))) compile(join('modules', name));
+  const folder = join('modules', name);
+  if (existsSync(join(folder, 'tsconfig.json'))) compile(folder);
+  if (existsSync(join(folder, UNPINNED))) {
+    copyFileSync(join(folder, UNPINNED), join(folder, 'manifest.toml'));
+    await pin(folder);
+  }
 }

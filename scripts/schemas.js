@@ -2,6 +2,7 @@
 import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { z } from 'zod';
 import { configSchema } from '../dist/cli/config-file.js';
+import { manifestSchema as arbitraitorManifest } from '../dist/protocols/arbitraitor/manifest.js';
 import * as forms from '../dist/protocols/xila/forms.js';
 import { manifestSchema } from '../dist/protocols/xila/manifest.js';
 import { report } from '../dist/protocols/xila/report-form.js';
@@ -14,6 +15,7 @@ const SCHEMAS = {
   'xila-signal': signal,
   'xila-run': run,
   'xila-assessment': assessment,
+  'arbitraitor-manifest': arbitraitorManifest,
   report,
   config: configSchema,
 };

@@ -4,8 +4,9 @@ import { usage } from '../rpc/options.js';
 import { chooseBackend } from '../sandbox/backends.js';
 import { LaunchError } from '../sandbox/executable.js';
 import type { BackendName, Permissions, SandboxMode } from '../sandbox/permissions.js';
+import { ENGINES, engineOf } from './engines.js';
 import type { Listing } from './listing.js';
-import { checkPolicy, decide, type PluginPolicy, type Policy, policyFor } from './policy.js';
+import { checkPolicy, decide, type PluginPolicy, type Policy, policyFor, rulePathsFor } from './policy.js';
 
 /** `none` is what `auto` comes to where no back end works. */
 export type SandboxInForce = BackendName | 'off' | 'none';
@@ -15,18 +16,19 @@ export interface Admitted extends Pick<PluginPolicy, 'timeout' | 'settings'> {
   readonly status: 'admitted';
   readonly permissions: Permissions;
   readonly sandbox: SandboxMode;
+  readonly rulePaths: readonly string[];
 }
 
 export interface Refused {
-  /** Skipped by the policy, or failed for lack of a sandbox. */
-  readonly status: 'skipped' | 'failed';
+  /** Unused for lack of its input, skipped by the policy, or failed for lack of a sandbox. */
+  readonly status: 'unused' | 'skipped' | 'failed';
   readonly reason: string;
 }
 
 export interface Admission {
   readonly sandbox: SandboxInForce;
   /** What the operator should hear before plugins run. */
-  warnings(ids: readonly string[]): string[];
+  warnings(listings: readonly Listing[], ids: readonly string[]): string[];
   admit(listing: Listing): Admitted | Refused;
 }
 
@@ -41,19 +43,35 @@ export async function admission(policy: Policy): Promise<Admission> {
   const sandbox = await sandboxFor(checkSandboxMode(policy.sandbox));
   return {
     sandbox,
-    warnings: (ids) => [
+    warnings: (listings, ids) => [
       ...(sandbox === 'none' ? [UNCONFINED] : []),
+      ...listings.flatMap(({ id, bundled }) => {
+        const engine = bundled ? undefined : ENGINES.get(id);
+        return engine?.inputs(policy).length
+          ? `${engine.flag} is unused: it is for the bundled "${id}", which has been replaced`
+          : [];
+      }),
       ...Object.keys(policy.plugins ?? {})
         .filter((id) => !ids.includes(id))
         .map((id) => `there are settings for "${id}", but no such plugin. ${suggest(id, ids)}`),
     ],
     admit(listing) {
+      const rulePaths = rulePathsFor(listing, policy);
+      const engine = engineOf(listing);
+      if (engine && rulePaths.length === 0) return { status: 'unused', reason: `it needs ${engine.flag}` };
       const decision = decide(listing, policy);
       if (decision.skip !== undefined) return { status: 'skipped', reason: decision.skip };
       if (sandbox === 'none' && !listing.bundled)
         return { status: 'failed', reason: `plugin "${listing.id}": ${REFUSAL}` };
       const { timeout, settings } = policyFor(listing.id, policy);
-      return { status: 'admitted', ...decision, sandbox: sandbox === 'none' ? 'off' : sandbox, timeout, settings };
+      return {
+        status: 'admitted',
+        ...decision,
+        sandbox: sandbox === 'none' ? 'off' : sandbox,
+        timeout,
+        settings,
+        rulePaths,
+      };
     },
   };
 }

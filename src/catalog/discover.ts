@@ -2,11 +2,13 @@ import { readdirSync, realpathSync, statSync } from 'node:fs';
 import { basename, join, resolve } from 'node:path';
 import { MANIFEST_BYTES } from '../protocols/checked-file.js';
 import { readTextFile, systemCause } from '../protocols/text-file.js';
-import { MANIFEST_NAME } from '../protocols/xila/manifest.js';
 import { usage } from '../rpc/options.js';
+import { arbitraitorManifests } from './arbitraitor.js';
 import { fullMessage } from './full-message.js';
-import { type BrokenListing, BUNDLED_FOLDER, type Listing, listXilaModule } from './listing.js';
+import { type BrokenListing, BUNDLED_FOLDER, type Listing, type ManifestKind } from './listing.js';
+import { xilaManifests } from './xila.js';
 
+const KINDS = [xilaManifests, arbitraitorManifests];
 const DEEPEST = 3;
 /** What a slip makes of the manifest's name. Passing over such a file would drop a check in silence. */
 const MISNAMED = /^xila[-_.]module\.ya?ml(?:\.txt)?$/i;
@@ -18,6 +20,7 @@ export interface Catalog {
 }
 
 interface Place {
+  readonly kind: ManifestKind;
   readonly file: string;
   readonly dir: string;
 }
@@ -29,13 +32,13 @@ export function discover(roots: readonly string[]): Catalog {
   const places = [...roots.flatMap((root) => placesInRoot(root, broken)), ...placesUnder(BUNDLED_FOLDER, 1, broken)];
   const listings: Listing[] = [];
   const seen = new Set<string>();
-  for (const { file, dir } of places) {
-    if (seen.has(dir)) continue;
-    seen.add(dir);
+  for (const { kind, file, dir } of places) {
+    if (seen.has(join(dir, kind.name))) continue;
+    seen.add(join(dir, kind.name));
     try {
-      listings.push(listXilaModule(file, dir));
+      listings.push(kind.list(file, dir));
     } catch (error) {
-      broken.push({ protocol: 'xila', id: guessId(file, dir), file, reason: fullMessage(error) });
+      broken.push({ protocol: kind.protocol, id: guessId(file, dir), file, reason: fullMessage(error) });
     }
   }
   for (const listing of listings.sort((a, b) => Number(a.bundled) - Number(b.bundled))) {
@@ -56,13 +59,17 @@ function placesInRoot(root: string, broken: BrokenListing[]): Place[] {
   try {
     readdirSync(root);
   } catch (error) {
-    const hint = basename(root) === MANIFEST_NAME ? 'Name the folder that holds the manifest.' : undefined;
+    const hint = KINDS.some(({ name }) => name === basename(root))
+      ? 'Name the folder that holds the manifest.'
+      : undefined;
     throw usage(`cannot read the modules folder ${root}: ${systemCause(error)}`, hint);
   }
   const earlier = broken.length;
   const places = placesUnder(root, DEEPEST, broken);
   if (places.length) return places;
-  const hint = broken[earlier]?.reason ?? `A module's ${MANIFEST_NAME} must be at most ${DEEPEST} folders below it.`;
+  const hint =
+    broken[earlier]?.reason ??
+    `A plugin's ${KINDS.map(({ name }) => name).join(' or ')} must be at most ${DEEPEST} folders below it.`;
   throw usage(`no manifest in ${root}`, hint);
 }
 
@@ -75,11 +82,13 @@ function placesUnder(folder: string, depth: number, broken: BrokenListing[]): Pl
     broken.push({ protocol: 'unknown', id: basename(folder), file: folder, reason });
     return [];
   }
-  const here = names.includes(MANIFEST_NAME) ? [{ file: join(folder, MANIFEST_NAME), dir: realpathSync(folder) }] : [];
+  const here = KINDS.filter((kind) => names.includes(kind.name) && kind.claims(join(folder, kind.name))).map(
+    (kind) => ({ kind, file: join(folder, kind.name), dir: realpathSync(folder) }),
+  );
   const misnamed = here.length ? undefined : names.find((name) => MISNAMED.test(name));
   if (misnamed) {
     const file = join(folder, misnamed);
-    const reason = `${file}: a manifest must be named ${MANIFEST_NAME}`;
+    const reason = `${file}: a manifest must be named ${xilaManifests.name}`;
     broken.push({ protocol: 'xila', id: guessId(file, folder), file, reason });
   }
   if (depth === 0) return here;
@@ -99,7 +108,7 @@ function mayBeFolder(path: string): boolean {
 /** Lets the report and `--only` name a module whose manifest is broken. */
 function guessId(file: string, dir: string): string {
   try {
-    return /^id: *["']?([^\s"']{1,128})/m.exec(readTextFile(file, MANIFEST_BYTES))?.[1] ?? basename(dir);
+    return /^id *[:=] *["']?([^\s"']{1,128})/m.exec(readTextFile(file, MANIFEST_BYTES))?.[1] ?? basename(dir);
   } catch {
     return basename(dir);
   }

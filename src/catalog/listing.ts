@@ -1,9 +1,15 @@
 import { dirname, join } from 'node:path';
-import { type Manifest, readManifest } from '../protocols/xila/manifest.js';
+import type { Manifest as ArbitraitorManifest } from '../protocols/arbitraitor/manifest.js';
+import type { Kind, Manifest as XilaManifest } from '../protocols/xila/manifest.js';
 import { PACKAGE_ROOT } from '../sandbox/own-package.js';
 import type { Permissions } from '../sandbox/permissions.js';
 
 export const BUNDLED_FOLDER = join(PACKAGE_ROOT, 'modules');
+
+/** Installed inside this package. An id proves nothing. `dir` has its links resolved. */
+export function isBundled(dir: string): boolean {
+  return dirname(dir) === BUNDLED_FOLDER;
+}
 
 /** What a manifest asks for, whatever its protocol. */
 export interface Asks extends Omit<Permissions, 'write'> {
@@ -11,23 +17,32 @@ export interface Asks extends Omit<Permissions, 'write'> {
   readonly inputs: boolean;
 }
 
-/** A plugin whose manifest has been read. */
-export interface Listing {
-  readonly protocol: 'xila';
+/** A plugin's part in a scan. Both protocols have a "detector", and mean different things by it. */
+export type Role = Kind | 'file-detector' | 'intelligence';
+
+interface Listed {
   readonly id: string;
   readonly version: string;
-  readonly kind: Manifest['kind'];
+  /** What its own protocol calls it. */
+  readonly kind: string;
+  readonly role: Role | undefined;
   readonly description: string | undefined;
   readonly file: string;
   /** With symbolic links resolved. */
   readonly dir: string;
-  /** Installed inside this package. An id proves nothing. */
   readonly bundled: boolean;
   readonly asks: Asks;
   /** The method of its handshake. A failure there means that it cannot start. */
   readonly handshake: string;
-  readonly manifest: Manifest;
+  /** Why it is skipped whatever is granted. */
+  readonly unsupported?: string | undefined;
 }
+
+export type XilaListing = Listed & { readonly protocol: 'xila'; readonly manifest: XilaManifest };
+export type ArbitraitorListing = Listed & { readonly protocol: 'arbitraitor'; readonly manifest: ArbitraitorManifest };
+
+/** A plugin whose manifest has been read. */
+export type Listing = XilaListing | ArbitraitorListing;
 
 /** A plugin that is never started, because its manifest cannot be used. */
 export interface BrokenListing {
@@ -38,20 +53,11 @@ export interface BrokenListing {
   readonly reason: string;
 }
 
-export function listXilaModule(file: string, dir: string): Listing {
-  const manifest = readManifest(file);
-  const { network, secrets, filesystem, exec } = manifest.permissions;
-  return {
-    protocol: 'xila',
-    id: manifest.id,
-    version: manifest.version,
-    kind: manifest.kind,
-    description: manifest.description,
-    file,
-    dir,
-    bundled: dirname(dir) === BUNDLED_FOLDER,
-    asks: { network, secrets, inputs: filesystem === 'read-only-input', exec },
-    handshake: 'initialize',
-    manifest,
-  };
+/** How the plugins of one protocol are found. */
+export interface ManifestKind {
+  readonly protocol: Listing['protocol'];
+  readonly name: string;
+  /** Whether a file of that name is a manifest, and not some other tool's. */
+  claims(file: string): boolean;
+  list(file: string, dir: string): Listing;
 }

@@ -3,6 +3,7 @@ import { usage } from '../rpc/options.js';
 import { isWithin, real } from '../sandbox/paths.js';
 import type { Permissions, SandboxMode } from '../sandbox/permissions.js';
 import { shellQuote } from '../sandbox/shell-quote.js';
+import { ENGINES, type EngineInputs, engineOf } from './engines.js';
 import type { Listing } from './listing.js';
 
 interface Grants {
@@ -19,12 +20,14 @@ interface Grants {
 export interface PluginPolicy extends Grants {
   /** Milliseconds for each request, in place of its manifest's. */
   readonly timeout?: number | undefined;
+  /** Files and folders of rules, signatures or indicators. It may read them. */
+  readonly rulePaths?: readonly string[] | undefined;
   /** Passed to it when it starts. */
   readonly settings?: Readonly<Record<string, unknown>> | undefined;
 }
 
 /** What the operator allows. A plugin gets the general grants only as far as its manifest asks for them. */
-export interface Policy extends Grants {
+export interface Policy extends Grants, EngineInputs {
   readonly sandbox?: SandboxMode | undefined;
   readonly plugins?: Readonly<Record<string, PluginPolicy>> | undefined;
 }
@@ -35,8 +38,25 @@ export function policyFor(id: string, { plugins = {} }: Policy): PluginPolicy {
   return (Object.hasOwn(plugins, id) && plugins[id]) || {};
 }
 
+/** A plugin's own `rule_paths`, after the input that a flag gives it if it is a bundled engine. */
+export function rulePathsFor(listing: Listing, policy: Policy): string[] {
+  const paths = [...(engineOf(listing)?.inputs(policy) ?? []), ...(policyFor(listing.id, policy).rulePaths ?? [])];
+  return [...new Set(paths.map((path) => resolve(path)))];
+}
+
 /** Refuses grants that can only be mistakes. */
 export function checkPolicy(policy: Policy): void {
+  const inputs = [
+    ...[...ENGINES.values()].map(({ flag, inputs }) => ({ source: flag, paths: inputs(policy) })),
+    ...Object.entries(policy.plugins ?? {}).map(([id, { rulePaths = [] }]) => ({
+      source: `rule_paths of "${id}"`,
+      paths: rulePaths,
+    })),
+  ];
+  for (const { source, paths } of inputs) {
+    const missing = paths.find((path) => !path || !real(path));
+    if (missing !== undefined) throw usage(`${source}: there is no file or folder "${missing}"`);
+  }
   for (const { allowRead = [], secrets = [] } of [policy, ...Object.values(policy.plugins ?? {})]) {
     const missing = allowRead.find((path) => !path || !real(path));
     if (missing !== undefined) throw usage(`reading "${missing}" is allowed, but there is no such file or folder`);
@@ -50,7 +70,9 @@ export function checkPolicy(policy: Policy): void {
 const asWord = (path: string): string => (/^[\w./+-]+$/.test(path) ? path : shellQuote(path));
 
 /** A plugin runs with all that it asks for, or not at all. A skip's reason names the flag that would lift it. */
-export function decide({ id, asks }: Listing, policy: Policy): Decision {
+export function decide(listing: Listing, policy: Policy): Decision {
+  const { id, asks, unsupported } = listing;
+  if (unsupported) return { skip: unsupported };
   const own = policyFor(id, policy);
   const lacks: string[] = [];
 
@@ -68,7 +90,7 @@ export function decide({ id, asks }: Listing, policy: Policy): Decision {
       lacks.push(`the secret ${name} (--secret ${name} was given, but the variable is not set)`);
   }
 
-  const given = (own.allowRead ?? []).map((path) => resolve(path));
+  const given = [...(own.allowRead ?? []).map((path) => resolve(path)), ...rulePathsFor(listing, policy)];
   const allowed = [...(policy.allowRead ?? []), ...given].flatMap((path) => real(path) ?? []);
   for (const path of asks.read ?? []) {
     // Judged by where it leads: a link inside an allowed folder may point out of it.

@@ -9,7 +9,7 @@ export interface Surveyed {
   readonly file: string;
   /** Absent if its manifest cannot be used. */
   readonly listing?: Listing;
-  readonly status: 'admitted' | 'skipped' | 'failed';
+  readonly status: 'admitted' | 'unused' | 'skipped' | 'failed';
   readonly reason?: string;
   readonly permissions?: Permissions;
 }
@@ -25,5 +25,12 @@ export async function survey(
     ...plugins.map((listing) => ({ id: listing.id, file: listing.file, listing, ...admit(listing) })),
     ...broken.map(({ id, file, reason }) => ({ id, file, reason, status: 'failed' as const })),
   ];
-  return { sandbox, warnings: warnings(all.map(({ id }) => id)), plugins: all.sort((a, b) => (a.id < b.id ? -1 : 1)) };
+  return {
+    sandbox,
+    warnings: warnings(
+      plugins,
+      all.map(({ id }) => id),
+    ),
+    plugins: all.sort((a, b) => (a.id < b.id ? -1 : 1)),
+  };
 }

@@ -33,6 +33,8 @@ const grants = {
 /** Every other key of the table is a setting for the plugin itself. */
 const pluginTable = z.looseObject({
   ...grants,
+  rule_paths: words.optional(),
+  timeout_ms: count.optional(),
   timeout: z
     .string()
     .transform(parseDuration)
@@ -45,6 +47,9 @@ export const configSchema = z.strictObject({
   only: words.min(1, 'must name a plugin').optional(),
   exclude: words.optional(),
   target: words.optional(),
+  rules: words.optional(),
+  clamav: word.optional(),
+  feed: words.optional(),
   jobs: count.optional(),
   limit: z
     .strictObject({ depth: count, entries: count, bytes: size(1), ratio: count, results: count })
@@ -59,7 +64,7 @@ export const configSchema = z.strictObject({
   plugins: z.record(z.string(), pluginTable).optional(),
 });
 
-const PATH_KEYS: readonly string[] = ['modules', 'output', 'allow_read'];
+const PATH_KEYS: readonly string[] = ['modules', 'rules', 'clamav', 'feed', 'output', 'allow_read'];
 
 /** The file's options under the names of their flags. Its relative paths start from its own folder. */
 export function readConfig(file: string): Record<string, unknown> {
@@ -76,7 +81,16 @@ export function readConfig(file: string): Record<string, unknown> {
     return [key.replace(/_(\w)/g, (_, letter: string) => letter.toUpperCase()), located];
   });
   const tables = Object.entries(plugins).map(([id, table]): [string, PluginPolicy] => {
-    const { allow_network, allow_read, secret, memory, timeout, ...settings } = table;
+    const {
+      allow_network,
+      allow_read,
+      secret,
+      memory,
+      timeout_ms,
+      timeout = timeout_ms,
+      rule_paths,
+      ...settings
+    } = table;
     for (const key of Object.keys(settings)) {
       const meant = closest(key, Object.keys(pluginTable.shape), 1);
       if (meant)
@@ -88,7 +102,15 @@ export function readConfig(file: string): Record<string, unknown> {
     }
     return [
       id,
-      { allowNetwork: allow_network, allowRead: allow_read?.map(locate), secrets: secret, memory, timeout, settings },
+      {
+        allowNetwork: allow_network,
+        allowRead: allow_read?.map(locate),
+        secrets: secret,
+        memory,
+        timeout,
+        rulePaths: rule_paths?.map(locate),
+        settings,
+      },
     ];
   });
   return { ...Object.fromEntries(flags), plugins: Object.fromEntries(tables) };

@@ -3,7 +3,9 @@ import { Command, CommanderError } from 'commander';
 import { ownVersion } from '../sandbox/own-package.js';
 import { doctorCommand } from './doctor.js';
 import { EXIT } from './exit-codes.js';
+import { lookupCommand } from './lookup.js';
 import { pluginListCommand } from './plugin-list.js';
+import { pluginPinCommand } from './plugin-pin.js';
 import { scanCommand } from './scan.js';
 import { printError } from './terminal.js';
 
@@ -13,7 +15,10 @@ const program = new Command('outrigger')
   .showHelpAfterError('(add --help for usage)')
   .exitOverride();
 scanCommand(program);
-pluginListCommand(program.command('plugin').description('Work with plugins'));
+lookupCommand(program);
+const plugin = program.command('plugin').description('Work with plugins');
+pluginListCommand(plugin);
+pluginPinCommand(plugin);
 doctorCommand(program);
 
 // A reader that has seen enough, such as `head`, closes the pipe. The exit code still tells the result.

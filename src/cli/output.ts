@@ -1,5 +1,6 @@
-import { accessSync, chmodSync, constants, realpathSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs';
-import { basename, dirname, join, sep } from 'node:path';
+import { accessSync, constants, realpathSync, statSync, writeFileSync } from 'node:fs';
+import { dirname, sep } from 'node:path';
+import { replaceFile } from '../catalog/replace-file.js';
 import { systemCause } from '../protocols/text-file.js';
 import { OutriggerError } from '../rpc/error.js';
 import { usage } from '../rpc/options.js';
@@ -22,7 +23,7 @@ export function requireWritable(file: string): void {
 export async function writeOutput(content: string | Buffer, file: string | undefined): Promise<void> {
   try {
     if (file === undefined) await writeStdout(content);
-    else replaceFile(file, content);
+    else writeFile(file, content);
   } catch (error) {
     if ((error as NodeJS.ErrnoException).code === 'EPIPE') return;
     throw new OutriggerError('setup', `cannot write to ${file ?? 'stdout'}: ${systemCause(error)}`);
@@ -35,19 +36,8 @@ function writeStdout(content: string | Buffer): Promise<void> {
   );
 }
 
-function replaceFile(file: string, content: string | Buffer): void {
+function writeFile(file: string, content: string | Buffer): void {
   const stats = statSync(file, { throwIfNoEntry: false });
-  if (stats && (!stats.isFile() || file.startsWith('/dev/std'))) {
-    writeFileSync(file, content);
-    return;
-  }
-  const target = stats ? realpathSync(file) : file;
-  const draft = join(dirname(target), `.${basename(target).slice(0, 100)}.${process.pid}.tmp`);
-  try {
-    writeFileSync(draft, content, { flag: 'wx' });
-    if (stats) chmodSync(draft, stats.mode);
-    renameSync(draft, target);
-  } finally {
-    rmSync(draft, { force: true });
-  }
+  if (stats && (!stats.isFile() || file.startsWith('/dev/std'))) writeFileSync(file, content);
+  else replaceFile(file, content);
 }

@@ -6,10 +6,28 @@ import { SANDBOX_MODES } from '../sandbox/permissions.js';
 import { repeated } from './flags.js';
 import { plain, printWarning } from './terminal.js';
 
-export interface PluginFlags extends Omit<Policy, 'secrets'> {
+export interface PluginFlags extends Omit<Policy, 'secrets' | 'feeds'> {
+  readonly modules?: string[];
+  readonly feed?: string[];
   readonly secret?: string[];
   readonly config?: string;
   readonly verbose?: boolean;
+}
+
+export const modulesOption = (): Option =>
+  new Option('--modules <dir>', 'also use the plugins under this folder (repeatable)').argParser(repeated);
+
+export const feedOption = (): Option =>
+  new Option('--feed <file>', 'match indicators against this URLhaus dump or plain list (repeatable)').argParser(
+    repeated,
+  );
+
+/** The flags that give the bundled engines their input. */
+export function withEngineFlags(command: Command): Command {
+  return command
+    .option('--rules <path>', 'match files against these YARA rules, a file or a folder (repeatable)', repeated)
+    .option('--clamav <path>', 'scan files with ClamAV and this database, a file or a folder')
+    .addOption(feedOption());
 }
 
 /** The flags of every command that runs plugins. */
@@ -48,8 +66,19 @@ export async function flagsOf<Flags extends PluginFlags>(command: Command): Prom
 }
 
 /** The library's options for these flags. */
-export function hostingOptions({ allowNetwork, allowRead, secret, memory, sandbox, plugins, verbose }: PluginFlags) {
+export function hostingOptions(flags: PluginFlags) {
+  const { modules, allowNetwork, allowRead, secret, memory, sandbox, plugins, rules, clamav, feed, verbose } = flags;
   const onLog = (plugin: string, line: string): void => console.error('%s', plain(`[${plugin}] ${line}`));
-  const policy: Policy = { allowNetwork, allowRead, secrets: secret, memory, sandbox, plugins };
-  return { ...policy, onLog: verbose ? onLog : undefined, onWarning: printWarning };
+  const policy: Policy = {
+    allowNetwork,
+    allowRead,
+    secrets: secret,
+    memory,
+    sandbox,
+    plugins,
+    rules,
+    clamav,
+    feeds: feed,
+  };
+  return { ...policy, modules, onLog: verbose ? onLog : undefined, onWarning: printWarning };
 }

@@ -1,16 +1,12 @@
 import type { Command } from 'commander';
 import type { Asks } from '../catalog/listing.js';
 import type { Surveyed } from '../catalog/survey.js';
-import { repeated } from './flags.js';
-import { flagsOf, hostingOptions, type PluginFlags, withPluginFlags } from './plugin-flags.js';
+import { flagsOf, hostingOptions, modulesOption, withEngineFlags, withPluginFlags } from './plugin-flags.js';
 import { byteSize, type Paint, paintFor, plain, printWarning } from './terminal.js';
-
-interface ListFlags extends PluginFlags {
-  readonly modules?: string[];
-}
 
 const OUTCOMES = {
   admitted: ['green', 'would run'],
+  unused: ['dim', 'would be unused'],
   skipped: ['yellow', 'would be skipped'],
   failed: ['red', 'cannot run'],
 } as const;
@@ -19,11 +15,11 @@ export function pluginListCommand(parent: Command): void {
   const command = parent
     .command('list')
     .description('Show each plugin, what it asks for, and whether it would run. None is started')
-    .option('--modules <dir>', 'also list the plugins under this folder (repeatable)', repeated);
-  withPluginFlags(command)
+    .addOption(modulesOption());
+  withPluginFlags(withEngineFlags(command))
     .addHelpText('after', '\nExample:\n  outrigger plugin list --modules ./checks --allow-network')
     .action(async () => {
-      const flags = await flagsOf<ListFlags>(command);
+      const flags = await flagsOf(command);
       const { survey } = await import('../catalog/survey.js');
       const { sandbox, warnings, plugins } = await survey(flags.modules ?? [], hostingOptions(flags));
       for (const warning of warnings) printWarning(warning);

@@ -6,11 +6,17 @@ import { type FailOn, verdictOf } from '../scan/verdict.js';
 import { EXIT } from './exit-codes.js';
 import { commaSeparated, limitSetting, repeated, wholeNumber } from './flags.js';
 import { interruptible } from './interrupt.js';
-import { flagsOf, hostingOptions, type PluginFlags, withPluginFlags } from './plugin-flags.js';
+import {
+  flagsOf,
+  hostingOptions,
+  modulesOption,
+  type PluginFlags,
+  withEngineFlags,
+  withPluginFlags,
+} from './plugin-flags.js';
 import { json, noPaint, paintFor, printError } from './terminal.js';
 
 interface ScanFlags extends PluginFlags {
-  readonly modules?: string[];
   readonly only?: string[];
   readonly exclude?: string[];
   readonly target?: string[];
@@ -39,8 +45,8 @@ export function scanCommand(program: Command): void {
     .command('scan')
     .description('Check a build, and the archives in it, before it ships')
     .argument('<build>', 'a folder or a file')
-    .option('--modules <dir>', 'also run the plugins under this folder (repeatable)', repeated)
-    .option('--only <id,...>', 'run only these analyzers, probers and detectors', commaSeparated)
+    .addOption(modulesOption())
+    .option('--only <id,...>', 'run only these analyzers, probers, detectors and lookups', commaSeparated)
     .option('--exclude <glob>', 'leave out matching paths, inside archives too (repeatable)', repeated)
     .option('--target <url>', 'have probers look at this URL (repeatable)', repeated)
     .option('--jobs <n>', 'the most processes for each plugin (default: the number of cores)', wholeNumber)
@@ -56,7 +62,7 @@ export function scanCommand(program: Command): void {
         .choices([...SEVERITIES, 'never'])
         .default('medium'),
     );
-  withPluginFlags(command)
+  withPluginFlags(withEngineFlags(command))
     .addHelpText('after', AFTER_HELP)
     .action((build: string) => interruptible(async (signal) => runScan(build, await flagsOf(command), signal)));
 }

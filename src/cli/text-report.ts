@@ -90,6 +90,18 @@ function assessmentSection({ assessments }: Report, paint: Paint): string {
 /** What was skipped or not examined, the totals, and the result. */
 export function summary(view: ScanView, paint: Paint): string {
   const { report, progress, seconds } = view;
+  const ran = report.plugins.filter(({ status }) => status === 'ran').map(({ id }) => id);
+  const links = progress.links ? ` ${counted(progress.links, 'symbolic link')} not followed.` : '';
+  const totals = [
+    `Scanned ${counted(report.components, 'file')} (${byteSize(progress.bytes)}) in ${seconds.toFixed(1)} s.${links}`,
+    `Plugins: ${plain(ran.join(', ')) || 'none ran'}. Sandbox: ${report.sandbox}.`,
+    result(view, paint),
+  ];
+  return [...shortfalls(report, paint), section(totals)].filter(Boolean).join('\n');
+}
+
+/** A section for what was skipped, and one for what was not examined. */
+export function shortfalls(report: Pick<Report, 'plugins' | 'problems'>, paint: Paint): string[] {
   const skips = report.plugins
     .filter(({ status }) => status === 'skipped')
     .map(({ id, reason }) => `  ${plain(`${id}: ${reason}`)}`);
@@ -98,20 +110,10 @@ export function summary(view: ScanView, paint: Paint): string {
     .map(({ path, message }) => `  ${plain(path ? `${path}: ${message}` : message)}`);
   const unshown = report.problems.length - problems.length;
   if (unshown) problems.push(`  and ${unshown.toLocaleString('en-US')} more, which --format json lists`);
-  const ran = report.plugins.filter(({ status }) => status === 'ran').map(({ id }) => id);
-  const links = progress.links ? ` ${counted(progress.links, 'symbolic link')} not followed.` : '';
-  const totals = [
-    `Scanned ${counted(report.components, 'file')} (${byteSize(progress.bytes)}) in ${seconds.toFixed(1)} s.${links}`,
-    `Plugins: ${plain(ran.join(', ')) || 'none ran'}. Sandbox: ${report.sandbox}.`,
-    result(view, paint),
-  ];
   return [
     skips.length ? section([paint('bold', 'Skipped'), ...skips]) : '',
     problems.length ? section([paint('bold', 'Not examined'), ...problems]) : '',
-    section(totals),
-  ]
-    .filter(Boolean)
-    .join('\n');
+  ];
 }
 
 function result({ report, failOn }: ScanView, paint: Paint): string {

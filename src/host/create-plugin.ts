@@ -3,7 +3,7 @@ import type { Protocol } from '../rpc/protocol.js';
 import { createRemote } from '../rpc/remote.js';
 import type { Received, Sent } from '../rpc/schema.js';
 import { NoticeStream } from '../rpc/stream.js';
-import type { GrantAdvice } from '../sandbox/permissions.js';
+import type { FromManifest } from './launch-options.js';
 import { type PluginOptions, specify } from './options.js';
 import { Pool } from './pool.js';
 
@@ -23,14 +23,14 @@ export function createPlugin<C extends Contract>(protocol: Protocol<C>, options:
   return assemblePlugin(protocol, options);
 }
 
-/** The same. With `manifestAdvice`, the command is a manifest's and is not trusted, and errors advise in those words. */
+/** The same. `manifest` says that the options come from one. */
 export function assemblePlugin<C extends Contract>(
   protocol: Protocol<C>,
   options: NoInfer<PluginOptions<C>>,
-  manifestAdvice?: GrantAdvice,
+  manifest?: FromManifest,
 ): Plugin<C>;
-export function assemblePlugin(protocol: Protocol, options: PluginOptions, manifestAdvice?: GrantAdvice): Plugin {
-  const spec = specify(protocol, options, manifestAdvice);
+export function assemblePlugin(protocol: Protocol, options: PluginOptions, manifest?: FromManifest): Plugin {
+  const spec = specify(protocol, options, manifest);
   const pool = new Pool(spec);
   const { call, notify } = createRemote(pool, {
     requests: protocol.methods,

@@ -26,6 +26,13 @@ export interface LaunchOptions {
   readonly digest?: string | undefined;
 }
 
+/** Marks options as a manifest's. Its command is not trusted, and errors advise in its own words. */
+export interface FromManifest {
+  readonly advise: GrantAdvice;
+  /** The file that `digest` is of, if that is not the command's program. */
+  readonly pinnedFile?: string | undefined;
+}
+
 const VARIABLE = /^[A-Za-z_]\w*$/;
 
 const adviseOption: GrantAdvice = (permission, path) => {
@@ -41,7 +48,7 @@ export function checkSandboxMode(mode: SandboxMode = 'auto'): SandboxMode {
   throw usage(`there is no sandbox ${JSON.stringify(mode)}`, `The choices are ${SANDBOX_MODES.join(', ')}.`);
 }
 
-export function launchRequest(options: LaunchOptions, manifestAdvice: GrantAdvice | undefined): LaunchRequest {
+export function launchRequest(options: LaunchOptions, manifest: FromManifest | undefined): LaunchRequest {
   const { command, dir, env = {}, digest } = options;
   const [program, ...args] = isTexts(command) ? command : [];
   if (!program)
@@ -56,12 +63,13 @@ export function launchRequest(options: LaunchOptions, manifestAdvice: GrantAdvic
     command: [program, ...args],
     cwd: resolve(dir ?? '.'),
     ownsCwd: dir !== undefined,
-    hostWroteCommand: manifestAdvice === undefined,
+    hostWroteCommand: manifest === undefined,
     env: Object.fromEntries(variables),
     digest,
+    pinnedFile: manifest?.pinnedFile,
     sandbox: checkSandboxMode(options.sandbox),
     permissions: granted(options.permissions),
-    advise: manifestAdvice ?? adviseOption,
+    advise: manifest?.advise ?? adviseOption,
   };
 }
 

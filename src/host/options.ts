@@ -4,8 +4,8 @@ import { DEFAULT_IDLE_TIMEOUT, type Limits } from '../rpc/limits.js';
 import { positive, withLimits } from '../rpc/options.js';
 import type { Protocol } from '../rpc/protocol.js';
 import type { LaunchRequest } from '../sandbox/launch.js';
-import type { GrantAdvice } from '../sandbox/permissions.js';
-import { type LaunchOptions, launchRequest } from './launch-options.js';
+
+import { type FromManifest, type LaunchOptions, launchRequest } from './launch-options.js';
 
 /** The second argument of a host's handler: the process that called. */
 type CallingPlugin<C extends Contract> = Caller<C['methods'], C['toPlugin']>;
@@ -54,12 +54,12 @@ export interface PluginSpec {
   readonly onLog: ((line: string) => void) | undefined;
 }
 
-export function specify(protocol: Protocol, options: PluginOptions, manifestAdvice?: GrantAdvice): PluginSpec {
+export function specify(protocol: Protocol, options: PluginOptions, manifest?: FromManifest): PluginSpec {
   const timeout = positive('timeout', options.timeout ?? protocol.timeout);
   return {
     protocol,
     id: options.id ?? protocol.name,
-    launch: launchRequest(options, manifestAdvice),
+    launch: launchRequest(options, manifest),
     settings: options.settings,
     routes: {
       requests: route(protocol.callbacks, options.callbacks),

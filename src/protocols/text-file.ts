@@ -8,7 +8,7 @@ export function fileError(file: string, line: number | undefined, message: strin
 }
 
 /** UTF-16 is known by its byte order mark or, without one, by the zero bytes of an ASCII start. */
-function utf16Of(bytes: Buffer): 'utf-16le' | 'utf-16be' | undefined {
+export function utf16Of(bytes: Buffer): 'utf-16le' | 'utf-16be' | undefined {
   const [first, second] = bytes;
   if ((first === 0xff && second === 0xfe) || (first && second === 0)) return 'utf-16le';
   if ((first === 0xfe && second === 0xff) || (first === 0 && second)) return 'utf-16be';

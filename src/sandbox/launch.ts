@@ -23,6 +23,8 @@ export interface LaunchRequest {
   readonly hostWroteCommand: boolean;
   readonly env: Readonly<Record<string, string>>;
   readonly digest: string | undefined;
+  /** The file that `digest` is of. By default, the command's program. */
+  readonly pinnedFile: string | undefined;
   readonly sandbox: SandboxMode;
   readonly permissions: Granted;
   readonly advise: GrantAdvice;
@@ -50,7 +52,7 @@ export async function prepareLaunch(request: LaunchRequest, temporary: string): 
   const [name, ...args] = command;
   const file = findProgram(name, cwd);
   requireRunnable(file, cwd);
-  if (digest) await requireDigest(file, digest);
+  if (digest) await requireDigest(request.pinnedFile ?? file, digest);
   const given = secretValues(permissions.secrets);
   const secrets = Object.values(given);
   const environment = (path: readonly string[]): Record<string, string> => {

@@ -38,4 +38,7 @@ export const BYTES_IN_FLIGHT = 32 * MIB;
 export const LISTED_PROBLEMS = 10_000;
 /** Timeouts after which a plugin is given no more work. */
 export const TIMEOUTS = 5;
+/** Matched secrets that are remembered for one component, so as to keep them out of signals, and the size of each. */
+export const MASKED_PER_COMPONENT = 1000;
+export const MASKED_BYTES = 1024;
 export const ENTRY_NAME_LENGTH = 1024;

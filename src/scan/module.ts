@@ -1,32 +1,33 @@
 import { readFile } from 'node:fs/promises';
-import type { Listing } from '../catalog/listing.js';
+import type { XilaListing } from '../catalog/listing.js';
 import type { Plugin } from '../host/create-plugin.js';
 import { type ComponentInfo, INLINE_BYTES } from '../protocols/xila/forms.js';
 import type { XilaContract } from '../protocols/xila/protocol.js';
 import { Base64 } from '../wire/encode.js';
 import type { Component } from './component.js';
 import { discard, storeAt } from './content.js';
+import { maskedTexts } from './masked-text.js';
 import { Participant } from './participant.js';
 import type { Results } from './results.js';
-import type { Spool } from './spool.js';
 
 type Handed = ComponentInfo & ({ content: Base64 } | { file: string });
 
 /** A Xila module at work in a scan. */
 export class ScanModule extends Participant<XilaContract> {
+  readonly #consumed: readonly string[];
   readonly #results: Results;
   readonly #newInputPath: (() => string) | undefined;
 
-  /** `inputs` is the folder in `spool` that it may read, if it takes inputs as files. */
-  constructor(listing: Listing, plugin: Plugin<XilaContract>, results: Results, spool: Spool, inputs?: string) {
+  /** `newInputPath` names a file in the folder that it may read, if it takes inputs as files. */
+  constructor(listing: XilaListing, plugin: Plugin<XilaContract>, results: Results, newInputPath?: () => string) {
     super(listing, plugin, results);
+    this.#consumed = listing.manifest.consumes;
     this.#results = results;
-    this.#newInputPath = inputs ? () => spool.newPath(inputs) : undefined;
+    this.#newInputPath = newInputPath;
   }
 
   consumes({ tags }: ComponentInfo): boolean {
-    const { consumes } = this.listing.manifest;
-    return consumes.length === 0 || consumes.some((tag) => tags.includes(tag));
+    return this.#consumed.length === 0 || this.#consumed.some((tag) => tags.includes(tag));
   }
 
   /** Runs `use` with the component in the form that this module takes, or records why it has none. */
@@ -50,7 +51,9 @@ export class ScanModule extends Participant<XilaContract> {
       const { accepted } = await this.plugin.call('accepts', { component: info });
       if (!accepted) return;
       await this.handOver(component, async (handed) => {
-        this.#results.add(this.listing.id, info.path, await this.plugin.call('analyze', { component: handed }));
+        const analysis = await this.plugin.call('analyze', { component: handed });
+        this.#results.add(this.listing.id, info.path, analysis);
+        if (analysis.findings.length) this.#results.conceal(info.path, await maskedTexts(component, analysis.findings));
       });
     });
   }

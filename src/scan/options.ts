@@ -13,7 +13,7 @@ export interface ScanProgress {
 export interface ScanOptions extends Policy {
   /** Folders of plugins that run beside the bundled ones. */
   readonly modules?: readonly string[] | undefined;
-  /** Ids of the analyzers, probers and detectors to run. By default, all. */
+  /** Ids of the analyzers, probers, detectors and lookups to run. By default, all. */
   readonly only?: readonly string[] | undefined;
   /** Globs of paths to leave out. */
   readonly exclude?: readonly string[] | undefined;
@@ -29,3 +29,6 @@ export interface ScanOptions extends Policy {
   /** Gets each line that a plugin writes to stderr. */
   readonly onLog?: ((plugin: string, line: string) => void) | undefined;
 }
+
+export type LookupOptions = Omit<Policy, 'rules' | 'clamav'> &
+  Pick<ScanOptions, 'modules' | 'signal' | 'onLog' | 'onWarning'>;

@@ -2,7 +2,7 @@ import type { Run } from '../protocols/xila/forms.js';
 import { usage } from '../rpc/options.js';
 import type { Results } from './results.js';
 import type { Roster } from './roster.js';
-import { scrubSignal, scrubUrl, withoutCredentials } from './scrub.js';
+import { scrubUrl, withoutCredentials } from './scrub.js';
 
 /** Refuses targets that nothing would probe, before any work is done. */
 export function requireProbers(targets: readonly string[], roster: Roster): void {
@@ -35,7 +35,11 @@ export async function probeTargets(targets: readonly string[], roster: Roster, r
         results.add(plugin, path, run);
         if (run.status === 'error')
           results.problem({ code: 'probe', message: run.message ?? 'the probe failed', plugin, path });
-        return { ...run, target: scrubUrl(run.target), signals: run.signals?.map(scrubSignal) };
+        return {
+          ...run,
+          target: scrubUrl(run.target),
+          signals: run.signals?.map((signal) => ({ ...signal, value: results.shown(signal) })),
+        };
       });
     }),
   );

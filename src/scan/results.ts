@@ -4,7 +4,7 @@ import type { Problem } from '../protocols/xila/report-form.js';
 import { clip } from '../rpc/error.js';
 import { BYTES_PER_RESULT, howToRaise, LISTED_PROBLEMS } from './limits.js';
 import { sorted } from './order.js';
-import { scrubSignal } from './scrub.js';
+import { scrubUrl, withoutSecrets, withoutTokens } from './scrub.js';
 
 interface Analysis {
   readonly findings: readonly Finding[];
@@ -13,7 +13,8 @@ interface Analysis {
 
 /** What a scan has found so far, bounded for each plugin. */
 export class Results {
-  readonly #limit: number;
+  readonly limit: number;
+  readonly #secrets = new Map<string, string[]>();
   readonly #findings: ReportedFinding[] = [];
   readonly #signals = new Map<string, Signal>();
   readonly #problems: Problem[] = [];
@@ -21,7 +22,7 @@ export class Results {
   readonly #problemCounts = new Map<string | undefined, number>();
 
   constructor(limit: number) {
-    this.#limit = limit;
+    this.limit = limit;
   }
 
   get findingCount(): number {
@@ -64,12 +65,25 @@ export class Results {
     });
   }
 
-  /** The signals as they may be shown. */
+  /** Keeps secrets that were matched at `path` out of whatever is shown of its signals. */
+  conceal(path: string, secrets: readonly string[]): void {
+    if (secrets.length) this.#secrets.set(path, [...(this.#secrets.get(path) ?? []), ...secrets]);
+  }
+
+  /** A signal's value as a report may have it. */
+  shown({ type, value, path = '' }: Signal): string {
+    const concealed = withoutSecrets(value, this.#secrets.get(path) ?? []);
+    return type === 'url' ? withoutTokens(scrubUrl(concealed)) : concealed;
+  }
+
+  /** The signals as they were found, for look-ups only. */
+  rawSignals(): Signal[] {
+    return inOrder(this.#signals.values());
+  }
+
   signals(): Signal[] {
-    const scrubbed = new Map(
-      [...this.#signals.values()].map(scrubSignal).map((signal) => [JSON.stringify(signal), signal]),
-    );
-    return sorted(scrubbed.values(), ({ type, value, path }) => [type, value, path]);
+    const shown = [...this.#signals.values()].map((signal) => ({ ...signal, value: this.shown(signal) }));
+    return inOrder(new Map(shown.map((signal) => [JSON.stringify(signal), signal])).values());
   }
 
   problems(): Problem[] {
@@ -88,13 +102,17 @@ export class Results {
     this.#taken.set(plugin, taken);
     if (taken.full) return false;
     taken.bytes += JSON.stringify(result).length;
-    taken.full = ++taken.count > this.#limit || taken.bytes > Math.max(this.#limit * BYTES_PER_RESULT, 2 ** 20);
+    taken.full = ++taken.count > this.limit || taken.bytes > Math.max(this.limit * BYTES_PER_RESULT, 2 ** 20);
     if (taken.full) {
       const message = `plugin "${plugin}" reported more than is kept, after ${taken.count - 1} results ${howToRaise('results')}`;
       this.problem({ code: 'limit', message, plugin });
     }
     return !taken.full;
   }
+}
+
+function inOrder(signals: Iterable<Signal>): Signal[] {
+  return sorted(signals, ({ type, value, path }) => [type, value, path]);
 }
 
 /** No line goes into it, so that a finding keeps its fingerprint when the file around it is edited. */

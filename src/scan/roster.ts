@@ -1,77 +1,118 @@
-import type { Admission } from '../catalog/admission.js';
+import type { Admission, Admitted } from '../catalog/admission.js';
+import { openArbitraitor } from '../catalog/arbitraitor.js';
 import { discover } from '../catalog/discover.js';
-import type { Listing } from '../catalog/listing.js';
-import { openModule } from '../catalog/open.js';
+import type { Listing, Role } from '../catalog/listing.js';
+import type { Opening } from '../catalog/opening.js';
+import { openModule } from '../catalog/xila.js';
+import type { ArbitraitorContract } from '../protocols/arbitraitor/protocol.js';
 import { suggest } from '../protocols/suggest.js';
 import type { Kind } from '../protocols/xila/manifest.js';
 import type { PluginStatus } from '../protocols/xila/report-form.js';
 import { usage } from '../rpc/options.js';
+import { FileDetector } from './file-detector.js';
 import { ScanModule } from './module.js';
 import type { ScanOptions } from './options.js';
 import { sorted } from './order.js';
+import { Participant } from './participant.js';
 import type { Results } from './results.js';
 import type { Spool } from './spool.js';
 
 /** `only` picks what looks for things. What opens archives or writes reports always stays. */
-const ALWAYS: readonly Kind[] = ['extractor', 'reporter'];
+const ALWAYS: readonly (Role | undefined)[] = ['extractor', 'reporter'];
 
-/** The plugins of one scan: those that take part, and why the others do not. */
+export interface RosterSetup extends Pick<ScanOptions, 'modules' | 'only' | 'onLog' | 'onWarning'> {
+  readonly admission: Admission;
+  readonly jobs: number;
+  readonly spool: Spool;
+  readonly results: Results;
+  /** Leaves out every plugin with another role. */
+  readonly role?: Role;
+}
+
+/** The plugins of one job: those that take part, and why the others do not. */
 export class Roster {
   readonly #modules: ScanModule[] = [];
-  readonly #absent: { status: PluginStatus; kind?: Kind }[] = [];
+  readonly fileDetectors: FileDetector[] = [];
+  readonly intelligence: Participant<ArbitraitorContract>[] = [];
+  readonly #absent: { status: PluginStatus; role?: Role | undefined; why?: string }[] = [];
 
-  constructor(options: ScanOptions, admission: Admission, jobs: number, spool: Spool, results: Results) {
-    const { only, onLog, onWarning = (message) => process.emitWarning(message) } = options;
-    const { plugins, broken } = discover(options.modules ?? []);
+  constructor(setup: RosterSetup) {
+    const { only, admission, results, role, onWarning = (message) => process.emitWarning(message) } = setup;
+    const { plugins, broken } = discover(setup.modules ?? []);
     const ids = [...plugins, ...broken].map(({ id }) => id);
-    const unknown = only?.find((id) => !ids.includes(id));
-    if (unknown !== undefined) throw usage(`there is no plugin "${unknown}"`, suggest(unknown, ids));
-    for (const warning of admission.warnings(ids)) onWarning(warning);
+    if (only) checkOnly(only, plugins, ids);
+    for (const warning of admission.warnings(plugins, ids)) onWarning(warning);
 
     for (const { id, protocol, reason } of broken) {
-      this.#absent.push({ status: { id, version: 'unknown', protocol, status: 'failed', reason } });
+      const status = { id, version: 'unknown', protocol, status: 'failed', reason } as const;
+      this.#absent.push({ status, why: `cannot be used: ${reason}` });
       results.problem({ code: 'setup', message: reason, plugin: id });
     }
-    for (const listing of plugins) {
-      const { id } = listing;
+    for (const listing of plugins.filter((each) => !role || each.role === role)) {
+      const { id, version, protocol } = listing;
       const terms = admission.admit(listing);
-      if (only && !only.includes(id) && !ALWAYS.includes(listing.kind)) {
-        this.#leaveOut(listing, { status: 'unused' });
-      } else if (terms.status !== 'admitted') {
-        this.#leaveOut(listing, terms);
-        if (terms.status === 'failed') results.problem({ code: 'sandbox', message: terms.reason, plugin: id });
+      const leaveOut = (outcome: Pick<PluginStatus, 'status' | 'reason'>, why?: string): void => {
+        this.#absent.push({ status: { id, version, protocol, ...outcome }, role: listing.role, why });
+      };
+      if (only && !only.includes(id) && !ALWAYS.includes(listing.role)) {
+        leaveOut({ status: 'unused' });
+      } else if (terms.status === 'admitted') {
+        this.#enlist(listing, terms, setup);
+      } else if (terms.status === 'unused') {
+        if (only) throw usage(`"${id}" was picked, but ${terms.reason}`);
+        leaveOut({ status: 'unused' }, `is unused: ${terms.reason}`);
       } else {
-        const inputs = listing.asks.inputs ? spool.newFolder() : undefined;
-        const plugin = openModule(listing, terms, { inputs, pool: jobs, onLog: onLog && ((line) => onLog(id, line)) });
-        this.#modules.push(new ScanModule(listing, plugin, results, spool, inputs));
+        leaveOut(terms, `${terms.status === 'skipped' ? 'is skipped' : 'cannot be used'}: ${terms.reason}`);
+        if (terms.status === 'failed') results.problem({ code: 'sandbox', message: terms.reason, plugin: id });
       }
     }
   }
 
   of(kind: Kind): ScanModule[] {
-    return this.#modules.filter(({ listing }) => listing.kind === kind);
+    return this.#modules.filter(({ listing }) => listing.role === kind);
   }
 
-  /** A sentence for each plugin that cannot run and may be of this kind. A broken manifest could be of any. */
-  unable(kind: Kind): { id: string; why: string }[] {
+  /** A sentence for each plugin that cannot run and may have this role. A broken manifest could have any. */
+  unable(role: Role): { id: string; why: string }[] {
     return this.#absent
-      .filter((absent) => (absent.kind ?? kind) === kind && absent.status.status !== 'unused')
-      .map(({ status: { id, status, reason } }) => ({
-        id,
-        why: `"${id}" ${status === 'skipped' ? 'is skipped' : 'cannot be used'}: ${reason}`.replace(/[^.?!]$/, '$&.'),
-      }));
+      .filter((absent) => (absent.role ?? role) === role && absent.why)
+      .map(({ status: { id }, why }) => ({ id, why: `"${id}" ${why}`.replace(/[^.?!]$/, '$&.') }));
   }
 
   conclude(): PluginStatus[] {
-    const statuses = [...this.#modules.map((module) => module.conclude()), ...this.#absent.map(({ status }) => status)];
+    const statuses = [...this.#present.map((each) => each.conclude()), ...this.#absent.map(({ status }) => status)];
     return sorted(statuses, ({ id }) => [id]);
   }
 
   async close(): Promise<void> {
-    await Promise.all(this.#modules.map(({ plugin }) => plugin.close()));
+    await Promise.all(this.#present.map(({ plugin }) => plugin.close()));
   }
 
-  #leaveOut({ id, version, protocol, kind }: Listing, outcome: Pick<PluginStatus, 'status' | 'reason'>): void {
-    this.#absent.push({ status: { id, version, protocol, ...outcome }, kind });
+  get #present() {
+    return [...this.#modules, ...this.fileDetectors, ...this.intelligence];
+  }
+
+  #enlist(listing: Listing, terms: Admitted, { spool, results, jobs, onLog }: RosterSetup): void {
+    const inputs = listing.asks.inputs ? spool.newFolder() : undefined;
+    const opening: Opening = { inputs, jobs, onLog: onLog && ((line) => onLog(listing.id, line)) };
+    const newInputPath = inputs === undefined ? undefined : (): string => spool.newPath(inputs);
+    if (listing.protocol === 'xila') {
+      this.#modules.push(new ScanModule(listing, openModule(listing, terms, opening), results, newInputPath));
+      return;
+    }
+    const plugin = openArbitraitor(listing, terms, opening);
+    if (newInputPath) this.fileDetectors.push(new FileDetector(listing, plugin, results, newInputPath));
+    else this.intelligence.push(new Participant(listing, plugin, results));
+  }
+}
+
+function checkOnly(only: readonly string[], plugins: readonly Listing[], ids: readonly string[]): void {
+  const unknown = only.find((id) => !ids.includes(id));
+  if (unknown !== undefined) throw usage(`there is no plugin "${unknown}"`, suggest(unknown, ids));
+  if (only.every((id) => ALWAYS.includes(plugins.find((listing) => listing.id === id)?.role))) {
+    throw usage(
+      'nothing would be examined: no plugin that looks for things was picked',
+      'Extractors and reporters always stay.',
+    );
   }
 }

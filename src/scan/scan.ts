@@ -1,21 +1,18 @@
-import { availableParallelism } from 'node:os';
-import { admission } from '../catalog/admission.js';
 import { suggest } from '../protocols/suggest.js';
 import type { Assessment, ReportedFinding, Signal } from '../protocols/xila/forms.js';
 import { REPORT_SCHEMA, type Report } from '../protocols/xila/report-form.js';
-import { watchAbort } from '../rpc/abort.js';
-import { OutriggerError } from '../rpc/error.js';
+import type { OutriggerError } from '../rpc/error.js';
 import { positive, usage } from '../rpc/options.js';
 import { examineBuild } from './examine-build.js';
 import { excluding } from './exclude.js';
 import { DEFAULT_SCAN_LIMITS, type ScanLimits } from './limits.js';
+import { lookUpSignals } from './look-up-signals.js';
 import type { ScanModule } from './module.js';
 import type { ScanOptions } from './options.js';
 import { probeTargets, requireProbers } from './probe.js';
-import { Results } from './results.js';
-import { Roster } from './roster.js';
-import { Spool } from './spool.js';
+import type { Roster } from './roster.js';
 import { walk } from './walk.js';
+import { withRoster } from './with-roster.js';
 
 export interface Outcome {
   readonly report: Report;
@@ -33,43 +30,30 @@ export async function scan(build: string, options: ScanOptions = {}): Promise<Re
 
 /** The same, and then hands the report to the reporter with the id `format`, if one is named. */
 export async function scanAndRender(build: string, options: ScanOptions, format?: string): Promise<Outcome> {
-  const { signal, targets = [] } = options;
-  const jobs = Math.ceil(positive('jobs', options.jobs ?? availableParallelism()));
+  const { signal, onProgress, targets = [] } = options;
   const limits = scanLimits(options.limits);
   const excluded = excluding(options.exclude ?? []);
   const files = walk(build, excluded);
-  const results = new Results(limits.results);
-  const admitting = await admission(options);
-  const spool = new Spool();
-  let roster: Roster | undefined;
-  const unwatch = signal && watchAbort(signal, () => roster?.close());
-  try {
-    roster = new Roster(options, admitting, jobs, spool, results);
+  return withRoster(options, limits.results, async ({ roster, results, spool, jobs, sandbox, checkpoint }) => {
     requireProbers(targets, roster);
     const reporter = format === undefined ? undefined : reporterFor(format, roster);
-    throwIfAborted(signal);
 
-    const workers = { extractors: roster.of('extractor'), analyzers: roster.of('analyzer') };
+    const workers = {
+      extractors: roster.of('extractor'),
+      analyzers: [...roster.of('analyzer'), ...roster.fileDetectors],
+    };
     const [components, runs] = await Promise.all([
-      examineBuild(files, {
-        ...workers,
-        jobs,
-        limits,
-        excluded,
-        spool,
-        results,
-        signal,
-        onProgress: options.onProgress,
-      }),
+      examineBuild(files, { ...workers, jobs, limits, excluded, spool, results, signal, onProgress }),
       probeTargets(targets, roster, results),
     ]);
-    throwIfAborted(signal);
+    checkpoint();
     if (components === 0 && runs.length === 0) {
       results.problem({ code: 'empty', message: `there is no file to scan in ${build}` });
     }
+    await lookUpSignals(roster.intelligence, results);
     const found = { findings: results.findings(), signals: results.signals() };
     const assessments = await assess(roster.of('detector'), found);
-    throwIfAborted(signal);
+    checkpoint();
 
     const plugins = roster
       .conclude()
@@ -77,21 +61,10 @@ export async function scanAndRender(build: string, options: ScanOptions, format?
         plugin.id === format && plugin.status === 'unused' ? { ...plugin, status: 'ran' as const } : plugin,
       );
     const problems = results.problems();
-    const head = {
-      schema: REPORT_SCHEMA,
-      target: build,
-      sandbox: admitting.sandbox,
-      complete: problems.length === 0,
-    } as const;
+    const head = { schema: REPORT_SCHEMA, target: build, sandbox, complete: problems.length === 0 } as const;
     const report: Report = { ...head, components, ...found, runs, assessments, plugins, problems };
-    const rendered = reporter && (await render(reporter, report));
-    throwIfAborted(signal);
-    return { report, rendered };
-  } finally {
-    unwatch?.();
-    await roster?.close();
-    await spool.remove();
-  }
+    return { report, rendered: reporter && (await render(reporter, report)) };
+  });
 }
 
 function scanLimits(changes: Partial<ScanLimits> = {}): ScanLimits {
@@ -101,10 +74,6 @@ function scanLimits(changes: Partial<ScanLimits> = {}): ScanLimits {
     if (value !== undefined) limits[name as keyof ScanLimits] = positive(`the limit "${name}"`, value);
   }
   return limits;
-}
-
-function throwIfAborted(signal: AbortSignal | undefined): void {
-  if (signal?.aborted) throw new OutriggerError('aborted', 'the scan was aborted', { cause: signal.reason });
 }
 
 async function assess(

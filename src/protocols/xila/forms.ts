@@ -1,27 +1,12 @@
 import { z } from 'zod';
 import type { Base64 } from '../../wire/encode.js';
+import { list, optional } from '../lenient.js';
 import { SEVERITIES } from './severity.js';
 
 export const SCHEMA = 'xila/v1';
 
 /** Larger content travels as a file, since its base64 must fit in one frame. */
 export const INLINE_BYTES = 32 * 1024 * 1024;
-
-/** Languages such as Go and Python write an absent value as null. */
-function optional<Schema extends z.ZodType>(schema: Schema) {
-  return schema
-    .nullable()
-    .transform((value) => value ?? undefined)
-    .optional();
-}
-
-/** Go writes an empty list as null too. */
-export function list<Schema extends z.ZodType>(item: Schema) {
-  return z
-    .array(item)
-    .nullable()
-    .transform((items) => items ?? []);
-}
 
 function decodeBase64(text: string, context: z.RefinementCtx): Buffer {
   const bytes = Buffer.from(text, 'base64');

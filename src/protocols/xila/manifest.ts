@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { checkFile } from '../checked-file.js';
+import { pluginId, pluginVersion, systemText, variableName } from '../manifest-fields.js';
 import { fileError } from '../text-file.js';
 import { readYamlFile } from '../yaml-file.js';
 import { parseDuration } from './duration.js';
@@ -7,33 +8,28 @@ import { SCHEMA } from './forms.js';
 
 export const MANIFEST_NAME = 'xila-module.yaml';
 
-const text = z.string().regex(/^[^\0]*$/, 'must not hold a NUL character');
-const variable = z.string().regex(/^[A-Za-z_]\w*$/, 'must be the name of an environment variable');
-
 export const manifestSchema = z.strictObject({
-  id: z
-    .string()
-    .regex(/^[\p{L}\p{N}@][\p{L}\p{N}@._/-]{0,127}$/u, 'must be letters, digits and "-", "_", ".", "/", "@"'),
+  id: pluginId,
   kind: z.enum(['extractor', 'analyzer', 'prober', 'detector', 'reporter']),
-  version: z.string().min(1, 'must not be empty').max(128, 'is too long'),
+  version: pluginVersion,
   schema: z.literal(SCHEMA),
   description: z.string().optional(),
   consumes: z.array(z.string()).default([]),
   produces: z.array(z.string()).default([]),
   runtime: z.strictObject({
     type: z.literal('exec'),
-    command: z.array(text).refine(([program]) => Boolean(program), 'must name a program'),
+    command: z.array(systemText).refine(([program]) => Boolean(program), 'must name a program'),
     timeout: z
       .string()
       .refine((value) => parseDuration(value) > 0, 'must be a duration with its unit, such as 500ms, 10s or 1m30s')
       .default('30s'),
-    env: z.record(variable, text).default({}),
+    env: z.record(variableName, systemText).default({}),
   }),
   permissions: z
     .strictObject({
       network: z.boolean().default(false),
       filesystem: z.enum(['none', 'read-only-input']).default('none'),
-      secrets: z.array(variable).default([]),
+      secrets: z.array(variableName).default([]),
       exec: z.boolean().default(false),
     })
     .prefault({}),

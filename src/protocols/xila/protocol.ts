@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { defineProtocol } from '../../rpc/protocol.js';
+import { list } from '../lenient.js';
 import * as forms from './forms.js';
 import { report } from './report-form.js';
 
@@ -40,7 +41,7 @@ export const xila = defineProtocol({
     probe: { params: z.object({ target: z.object({ url: z.string() }) }), result: z.object({ run: forms.run }) },
     evaluate: {
       params: z.object({ findings: z.array(forms.reportedFinding), signals: z.array(forms.signal) }),
-      result: z.object({ assessments: forms.list(forms.assessment) }),
+      result: z.object({ assessments: list(forms.assessment) }),
     },
     report: { params: z.object({ report }), result: z.object({ media_type: z.string(), content: forms.bytes }) },
     shutdown: { params: unread, result: unread },

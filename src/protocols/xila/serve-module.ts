@@ -1,9 +1,7 @@
-import { existsSync } from 'node:fs';
-import { dirname, join, resolve } from 'node:path';
 import { type Handlers, serve } from '../../plugin/serve.js';
-import { log } from '../../plugin/stdout.js';
-import { messageOf, OutriggerError } from '../../rpc/error.js';
+import { OutriggerError } from '../../rpc/error.js';
 import { Base64 } from '../../wire/encode.js';
+import { ownManifest } from '../own-manifest.js';
 import { openComponent } from './component.js';
 import { analysis, type Finding, run, SCHEMA } from './forms.js';
 import { type Kind, MANIFEST_NAME, type Manifest, readManifest } from './manifest.js';
@@ -29,7 +27,7 @@ const MAIN_HANDLER: Readonly<Record<Kind, string>> = {
 
 /** Serves a Xila module on stdin and stdout. Its id and kind come from the `xila-module.yaml` beside it. */
 export function serveModule(module: Module): void {
-  const manifest = ownManifest(module);
+  const manifest = ownManifest(MANIFEST_NAME, (file) => manifestFor(module, file));
   const { id, kind, version, description } = manifest;
   const about = [
     `${id} ${version} is a Xila ${kind} module.${description ? ` ${description.trim().replace(/\.?$/, '.')}` : ''}`,
@@ -94,27 +92,9 @@ function withFindings<Form extends object>(
   throw new Error(`the handler must return an array of findings, or an object with fields among ${known.join(', ')}`);
 }
 
-function ownManifest(module: Module): Manifest {
-  try {
-    const file = findManifest();
-    const manifest = readManifest(file);
-    const needed = MAIN_HANDLER[manifest.kind];
-    if (typeof Reflect.get(module, needed) === 'function') return manifest;
-    throw new Error(`${file} says "kind: ${manifest.kind}", so serveModule() needs a handler named ${needed}`);
-  } catch (error) {
-    log('error: %s', messageOf(error));
-    return process.exit(1);
-  }
-}
-
-/** A host starts a module in its manifest's folder. Someone who runs it by hand may be anywhere. */
-function findManifest(): string {
-  if (existsSync(MANIFEST_NAME)) return resolve(MANIFEST_NAME);
-  for (let path = resolve(process.argv[1] ?? '.'); path !== dirname(path); path = dirname(path)) {
-    const file = join(dirname(path), MANIFEST_NAME);
-    if (existsSync(file)) return file;
-  }
-  throw new Error(
-    `this is a Xila module, but there is no ${MANIFEST_NAME} in the working directory or above the script`,
-  );
+function manifestFor(module: Module, file: string): Manifest {
+  const manifest = readManifest(file);
+  const needed = MAIN_HANDLER[manifest.kind];
+  if (typeof Reflect.get(module, needed) === 'function') return manifest;
+  throw new Error(`${file} says "kind: ${manifest.kind}", so serveModule() needs a handler named ${needed}`);
 }

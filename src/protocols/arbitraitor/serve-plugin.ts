@@ -1,0 +1,89 @@
+import { existsSync } from 'node:fs';
+import { serve } from '../../plugin/serve.js';
+import { OutriggerError } from '../../rpc/error.js';
+import { ownManifest } from '../own-manifest.js';
+import type { Artifact, Capabilities, Config, Finding, Indicator, Match } from './forms.js';
+import { MANIFEST_NAME, readManifest } from './manifest.js';
+import { ARTIFACT_NOT_FOUND, arbitraitor, INVALID_REQUEST, UNSUPPORTED } from './protocol.js';
+
+type Awaitable<T> = T | Promise<T>;
+
+interface Lifecycle {
+  /** How many calls the host may have open at once. By default, 1. */
+  readonly maxConcurrentCalls?: number;
+  /** Runs once, first. If it throws, the start fails with that message. */
+  init?(config: Config, granted: Capabilities): unknown;
+  /** Runs once, before the process exits. */
+  shutdown?(): unknown;
+}
+
+export interface Detector extends Lifecycle {
+  /** By default, everything. Declining a file is no failure. */
+  accepts?(artifact: Artifact): Awaitable<boolean>;
+  analyze(artifact: Artifact): Awaitable<Finding[] | { findings: Finding[]; metadata?: unknown }>;
+}
+
+export interface Intelligence extends Lifecycle {
+  /** By default, every type of indicator. */
+  accepts?(indicator: Indicator): Awaitable<boolean>;
+  lookup(indicator: Indicator): Awaitable<Match[]>;
+}
+
+/** Serves an Arbitraitor plugin on stdin and stdout. Its type and version come from the `manifest.toml` beside it. */
+export function servePlugin(plugin: Detector): void;
+export function servePlugin(plugin: Intelligence): void;
+export function servePlugin(plugin: Detector | Intelligence): void {
+  const { id, version, type } = ownManifest(MANIFEST_NAME, (file) => {
+    const { manifest } = readManifest(file);
+    const needed = manifest.type === 'detector' ? 'analyze' : 'lookup';
+    if (typeof Reflect.get(plugin, needed) === 'function') return manifest;
+    throw new Error(`${file} says type = "${manifest.type}", so servePlugin() needs a handler named ${needed}`);
+  });
+  const requireType = (wanted: string): void => {
+    if (type !== wanted)
+      throw OutriggerError.answer(INVALID_REQUEST, `this method is not for a plugin of the type ${type}`);
+  };
+  const about = `${id} ${version} is an Arbitraitor ${type} plugin.\nTo use it: outrigger scan BUILD --modules FOLDER_OF_THIS_PLUGIN`;
+
+  const server = serve(
+    arbitraitor,
+    {
+      async init({ config, capabilities }) {
+        await plugin.init?.(config, capabilities);
+        return { version, ready: true, max_concurrent_calls: plugin.maxConcurrentCalls ?? 1 };
+      },
+      async analyze(params) {
+        requireType('detector');
+        const detector = plugin as Detector;
+        const artifact = { ...params.artifact, ...params.options };
+        if (!existsSync(artifact.path)) throw OutriggerError.answer(ARTIFACT_NOT_FOUND, `there is no ${artifact.path}`);
+        if (detector.accepts && !(await detector.accepts(artifact))) {
+          throw OutriggerError.answer(UNSUPPORTED, `it does not examine this ${artifact.content_type}`);
+        }
+        const result = await detector.analyze(artifact);
+        return Array.isArray(result)
+          ? { findings: result }
+          : { ...result, findings: requireList(result?.findings, 'analyze') };
+      },
+      async lookup({ indicator }) {
+        requireType('intelligence');
+        const intelligence = plugin as Intelligence;
+        if (intelligence.accepts && !(await intelligence.accepts(indicator))) {
+          throw OutriggerError.answer(UNSUPPORTED, `it does not look up this ${indicator.type}`);
+        }
+        return { matches: requireList(await intelligence.lookup(indicator), 'lookup') };
+      },
+      shutdown(): { ok: true } {
+        server.close();
+        return { ok: true };
+      },
+    },
+    { about, onStop: () => plugin.shutdown?.() },
+  );
+}
+
+/** Anything else would read as "nothing found". */
+function requireList<Item>(items: Item[], handler: string): Item[] {
+  if (Array.isArray(items)) return items;
+  throw new Error(`${handler}() must return a list, which may be empty`);
+}

@@ -1,0 +1,11 @@
+import { z } from 'zod';
+
+// Fields that mean the same in every protocol's manifest.
+
+export const pluginId = z
+  .string()
+  .regex(/^[\p{L}\p{N}@][\p{L}\p{N}@._/-]{0,127}$/u, 'must be letters, digits and "-", "_", ".", "/", "@"');
+export const pluginVersion = z.string().min(1, 'must not be empty').max(128, 'is too long');
+/** Part of a command, a path or an environment. */
+export const systemText = z.string().regex(/^[^\0]*$/, 'must not hold a NUL character');
+export const variableName = z.string().regex(/^[A-Za-z_]\w*$/, 'must be the name of an environment variable');

@@ -1,0 +1,49 @@
+import { availableParallelism } from 'node:os';
+import { admission, type SandboxInForce } from '../catalog/admission.js';
+import type { Role } from '../catalog/listing.js';
+import { watchAbort } from '../rpc/abort.js';
+import { OutriggerError } from '../rpc/error.js';
+import { positive } from '../rpc/options.js';
+import type { ScanOptions } from './options.js';
+import { Results } from './results.js';
+import { Roster } from './roster.js';
+import { Spool } from './spool.js';
+
+export interface Job {
+  readonly roster: Roster;
+  readonly results: Results;
+  readonly spool: Spool;
+  readonly jobs: number;
+  readonly sandbox: SandboxInForce;
+  /** Throws if the caller has aborted. The plugins are closed by then, so whatever they gave is partial. */
+  checkpoint(): void;
+}
+
+/** Gathers the plugins, runs `work` with them, and leaves nothing behind. */
+export async function withRoster<Result>(
+  options: ScanOptions & { readonly role?: Role },
+  resultLimit: number,
+  work: (job: Job) => Promise<Result>,
+): Promise<Result> {
+  const { signal } = options;
+  const jobs = Math.ceil(positive('jobs', options.jobs ?? availableParallelism()));
+  const results = new Results(resultLimit);
+  const admitting = await admission(options);
+  const checkpoint = (): void => {
+    if (signal?.aborted) throw new OutriggerError('aborted', 'the work was aborted', { cause: signal.reason });
+  };
+  const spool = new Spool();
+  let roster: Roster | undefined;
+  const unwatch = signal && watchAbort(signal, () => roster?.close());
+  try {
+    roster = new Roster({ ...options, admission: admitting, jobs, spool, results });
+    checkpoint();
+    const result = await work({ roster, results, spool, jobs, sandbox: admitting.sandbox, checkpoint });
+    checkpoint();
+    return result;
+  } finally {
+    unwatch?.();
+    await roster?.close();
+    await spool.remove();
+  }
+}
