@@ -1,0 +1,90 @@
+import { lookup, scan } from 'outrigger';
+import { expect, test } from 'vitest';
+import { plainPlugin, requestLog } from '../support/arbitraitor.js';
+import { outrigger } from '../support/cli.js';
+import { checkLeaks } from '../support/leaks.js';
+import { folder, places, rawModule } from '../support/scan.js';
+
+checkLeaks();
+
+const feed = (behaviour = {}, plugin = {}) => plainPlugin(behaviour, { type: 'intelligence', ...plugin });
+
+test('each indicator is looked up once, and a match is a finding wherever it was seen', async () => {
+  const signals = [
+    { type: 'url', value: `https://me:made-up@${'bad'}.example/x?key=made-up-too` },
+    { type: 'domain', value: 'Good.example' },
+    { type: 'domain', value: 'good.example' },
+    { type: 'licence', value: 'bad' },
+  ];
+  const emitter = folder(rawModule('emitter', 'analyzer', { analyze: { result: { findings: [], signals } } }));
+  const log = requestLog();
+  const report = await scan(folder({ a: 'a', b: 'b' }), {
+    modules: [emitter, feed()],
+    only: ['emitter', 'acme'],
+    ...log,
+  });
+  expect(log.of('lookup').map(({ params }) => params.indicator.value)).toEqual([
+    'good.example',
+    'https://bad.example/x?key=made-up-too',
+  ]);
+  expect(places(report)).toEqual(['a', 'b']);
+  expect(report.findings[0]).toMatchObject({
+    id: 'listed-url',
+    severity: 'high',
+    title: 'https://bad.example/x is listed by test feed',
+  });
+  expect(JSON.stringify(report)).not.toMatch(/me:made-up|made-up-too/);
+});
+
+test('lookup() gives the matches of every plugin', async () => {
+  const report = await lookup('domain', ' BAD[.]example. ', { modules: [feed(), feed({}, { id: 'other' })] });
+  expect(report).toMatchObject({
+    schema: 'outrigger/lookup/v1',
+    indicator: { type: 'domain', value: 'bad.example' },
+    complete: true,
+  });
+  expect(report.matches.map(({ plugin }) => plugin)).toEqual(['acme', 'other']);
+});
+
+const failing = (code) => ({ lookup: { error: { code, message: 'no' } } });
+
+test.each([
+  [
+    'a match',
+    ['url', 'hxxp://bad.example/x'],
+    () => feed(),
+    1,
+    /^url http:\/\/bad.example\/x is listed by test feed.*\n.*confidence high; tags made-up\n\n1 match/,
+  ],
+  ['no match', ['ip', '192.0.2.1'], () => feed(), 0, /^No matches for ip 192.0.2.1. Answered by: acme/],
+  ['a failure', ['ip', '192.0.2.1'], () => feed(failing(-32603)), 3, /Not examined\n.*plugin "acme".*\n\nIncomplete/],
+  [
+    'a type that it declines',
+    ['ip', '192.0.2.1'],
+    () => feed(failing(-32001)),
+    2,
+    /no plugin can look up this ip\n"acme" declines it/,
+  ],
+  [
+    'only a skipped plugin',
+    ['ip', '192.0.2.1'],
+    () => feed({}, { capabilities: { allow_network: true } }),
+    2,
+    /--allow-network/,
+  ],
+  ['only a detector', ['ip', '192.0.2.1'], () => plainPlugin(), 2, /no plugin can look up/],
+  ['a mistyped type', ['ulr', 'x'], () => feed(), 2, /Did you mean "url"/],
+  ['a value of another type', ['domain', 'https://bad.example/'], () => feed(), 2, /Look it up with the type url/],
+  ['a short digest', ['sha256', 'abc'], () => feed(), 2, /64 hex digits/],
+])('the command, given %s', async (_, args, plugin, status, output) => {
+  const ending = await outrigger(['lookup', ...args, '--modules', plugin()]);
+  expect(status === 2 ? ending.stderr : ending.stdout).toMatch(output);
+  expect(ending.status).toBe(status);
+});
+
+test('the command writes JSON', async () => {
+  const { stdout } = await outrigger(['lookup', 'domain', 'bad.example', '--modules', feed(), '--format', 'json']);
+  expect(JSON.parse(stdout).matches).toMatchObject([
+    { plugin: 'acme', confidence: 'high', indicator_value: 'bad.example' },
+  ]);
+});
