@@ -1,0 +1,42 @@
+import { isUtf8 } from 'node:buffer';
+import { readFileSync, realpathSync, statSync } from 'node:fs';
+import { isAbsolute, join, relative, sep } from 'node:path';
+import { systemCause } from '../protocols/text-file.js';
+import { isWithin } from '../sandbox/paths.js';
+import { FILE_BYTES } from './limits.js';
+import { ProjectError } from './project-error.js';
+
+/** Refuses a path that is absolute or has "..". */
+export function requireRelative(path: string): void {
+  if (isAbsolute(path) || path.includes('\0') || path.split(/[/\\]/).includes('..')) {
+    throw new ProjectError(`the path ${JSON.stringify(path)} must be relative to the project, and have no ".."`);
+  }
+}
+
+/** Where `path` really is, relative to `root` and with "/". It must exist, and no link may take it outside. */
+export function resolveInside(root: string, path: string): string {
+  let target: string;
+  try {
+    target = realpathSync(join(root, path));
+  } catch (error) {
+    throw new ProjectError(`cannot read ${path}: ${systemCause(error)}`);
+  }
+  if (!isWithin(target, root)) throw new ProjectError(`${path} leads outside the project`);
+  return relative(root, target).split(sep).join('/');
+}
+
+/** The exact text of a file inside `root`, with any byte order mark and its own line endings. */
+export function readInside(root: string, path: string): string {
+  const file = join(root, resolveInside(root, path));
+  let bytes: Buffer;
+  try {
+    const stats = statSync(file);
+    if (!stats.isFile()) throw new Error('it is not a regular file');
+    if (stats.size > FILE_BYTES) throw new Error(`it is ${stats.size} bytes, and the limit is ${FILE_BYTES}`);
+    bytes = readFileSync(file);
+  } catch (error) {
+    throw new ProjectError(`cannot read ${path}: ${systemCause(error)}`);
+  }
+  if (!isUtf8(bytes) || bytes.includes(0)) throw new ProjectError(`${path} is not UTF-8 text. Save it as UTF-8.`);
+  return bytes.toString();
+}
