@@ -1,6 +1,6 @@
 import { execFile } from 'node:child_process';
 import { homedir } from 'node:os';
-import { basename, isAbsolute, join } from 'node:path';
+import { basename, isAbsolute, join, sep } from 'node:path';
 import { inspectProgram, LaunchError, onPath, searchPath } from './executable.js';
 import { isWithin, real } from './paths.js';
 
@@ -8,7 +8,7 @@ const ASKING_TIMEOUT = 20_000;
 
 /** How each interpreter is asked where it really is. */
 const QUESTIONS: readonly (readonly [RegExp, string[]])[] = [
-  [/^(?:python|pypy)[\d.]*$/, ['-I', '-c', 'import sys; print(sys.executable)']],
+  [/^(?:python|pypy)[\d.]*$/, ['-Es', '-c', 'import sys; print(sys.executable)']],
   [/^node(?:js)?$/, ['-p', 'process.execPath']],
   [/^ruby$/, ['-e', 'puts RbConfig.ruby']],
 ];
@@ -19,12 +19,15 @@ const answers = new Map<string, Promise<string>>();
 
 /**
  * The interpreter behind a version manager's shim on the host's PATH, or else `path` itself. A shim forks and reads
- * the home folder, so it cannot run confined.
+ * the home folder, so it cannot run confined. It is run unconfined to ask it, so nothing that a plugin may have put
+ * on PATH counts as one: npx adds the programs of every installed package.
  */
-export async function behindShim(path: string): Promise<string> {
+export async function behindShim(path: string, pluginFolder: string | undefined): Promise<string> {
   const question = QUESTIONS.find(([name]) => name.test(basename(path)))?.[1];
   if (!question || !searchPath().some((folder) => join(folder, basename(path)) === path)) return path;
-  if (!inspectProgram(path).shebang && !SHIM_PROGRAMS.test(basename(real(path) ?? path))) return path;
+  const file = real(path) ?? path;
+  if (path.split(sep).includes('node_modules') || (pluginFolder && isWithin(file, pluginFolder))) return path;
+  if (!inspectProgram(path).shebang && !SHIM_PROGRAMS.test(basename(file))) return path;
   const answer = answers.get(path) ?? ask(path, question);
   answers.set(path, answer);
   return answer;
@@ -34,7 +37,8 @@ function ask(shim: string, question: string[]): Promise<string> {
   return new Promise((resolve, reject) => {
     // From the root, and with the host's own environment: a plugin's folder or variables must not steer this.
     execFile(shim, question, { cwd: '/', timeout: ASKING_TIMEOUT }, (error, stdout, stderr) => {
-      const path = stdout.trim();
+      // A shim may print notices first.
+      const path = stdout.trim().split('\n').at(-1) ?? '';
       if (!error && isAbsolute(path)) return resolve(path);
       answers.delete(shim);
       const cause = stderr.trim().split('\n')[0] || 'it gave no answer';
@@ -63,9 +67,9 @@ function installRoots(): string[] {
 }
 
 /** Whether the host itself has this program installed, whoever named it. `file` has its links resolved. */
-export async function isInstalled(file: string): Promise<boolean> {
+export async function isInstalled(file: string, pluginFolder: string | undefined): Promise<boolean> {
   if (file === real(process.execPath) || installRoots().some((root) => isWithin(file, root))) return true;
   if (searchPath().some((folder) => real(join(folder, basename(file))) === file)) return true;
   const python = /^python/.test(basename(file)) ? onPath('python3') : undefined;
-  return python !== undefined && real(await behindShim(python).catch(() => python)) === file;
+  return python !== undefined && real(await behindShim(python, pluginFolder).catch(() => python)) === file;
 }

@@ -1,10 +1,11 @@
 import { statSync } from 'node:fs';
-import { homedir } from 'node:os';
-import { basename, delimiter, dirname, resolve } from 'node:path';
+import { homedir, tmpdir } from 'node:os';
+import { basename, delimiter, dirname, resolve, sep } from 'node:path';
 import { CONFINE, chooseBackend } from './backends.js';
 import { requireDigest } from './digest.js';
 import { baseEnvironment, secretValues } from './environment.js';
 import { findProgram, LaunchError, requireRunnable } from './executable.js';
+import { behindShim } from './interpreters.js';
 import { ownPackagePaths, packagesAround } from './node-packages.js';
 import { isFile, isWithin, real } from './paths.js';
 import type { GrantAdvice, Granted, SandboxMode } from './permissions.js';
@@ -40,74 +41,76 @@ export interface Prepared {
 
 type Reach = Runtime & { readonly view: View };
 
+const INTERPRETER = /^(?:node|python|pypy|ruby|perl|php|deno|bun|(?:ba|da|z)?sh)[\d.]*$/;
+/** Interpreters' options whose value is the next word, which is therefore not the script. */
+const TAKES_VALUE = /^(?:-[rCWX]|--(?:require|import|(?:experimental-)?loader|conditions|env-file))$/;
+
 /** Worked out once for each plugin, so that links which it makes while it runs cannot widen its next start. */
 const reaches = new WeakMap<LaunchRequest, Reach>();
 
 /** Turns a plugin's command into what is spawned. Every process passes through here. */
 export async function prepareLaunch(request: LaunchRequest, temporary: string): Promise<Prepared> {
-  const { command, cwd, digest, sandbox, permissions } = request;
-  if (!statSync(cwd, { throwIfNoEntry: false })?.isDirectory()) {
-    throw new LaunchError('setup', `its folder ${cwd} does not exist`);
-  }
+  const { command, digest, sandbox, permissions } = request;
+  const cwd = real(request.cwd);
+  if (!cwd || !statSync(cwd).isDirectory()) throw new LaunchError('setup', `its folder ${request.cwd} does not exist`);
   const [name, ...args] = command;
   const file = findProgram(name, cwd);
   requireRunnable(file, cwd);
   if (digest) await requireDigest(request.pinnedFile ?? file, digest);
   const given = secretValues(permissions.secrets);
   const secrets = Object.values(given);
-  const environment = (path: readonly string[]): Record<string, string> => {
-    const base = baseEnvironment(temporary);
-    return { ...base, PATH: [...new Set(path), base.PATH].join(delimiter), ...request.env, ...given };
-  };
+  const environment = ({ path }: Runtime): Record<string, string> => ({
+    ...baseEnvironment(temporary),
+    PATH: path.join(delimiter),
+    ...request.env,
+    ...given,
+  });
   if (sandbox === 'off') {
-    return {
-      launch: { backend: 'off', file, args, cwd, env: environment([]), pipes: [0, 1] },
-      view: undefined,
-      secrets,
-    };
+    // Shims are resolved here too: with HOME moved they find nothing, and in the plugin's folder they obey it.
+    const folder = request.ownsCwd ? cwd : undefined;
+    const search = { dir: cwd, folder, readable: [sep], exec: permissions.exec, advise: request.advise };
+    const env = environment(await findRuntime([file], true, search));
+    const launch: Launch = { backend: 'off', file: await behindShim(file, folder), args, cwd, env, pipes: [0, 1] };
+    return { launch, view: undefined, secrets };
   }
 
   const backend = await chooseBackend(sandbox);
-  const reach = reaches.get(request) ?? (await findReach(request, file));
+  const reach = reaches.get(request) ?? (await findReach(request, cwd, file));
   reaches.set(request, reach);
-  const view = { ...reach.view, write: [...reach.view.write, temporary] };
-  const launch = CONFINE[backend]({
-    ...permissions,
-    argv: reach.argv,
-    cwd: real(cwd) ?? cwd,
-    env: environment(reach.path),
-    view,
-  });
+  const view = { ...reach.view, write: [...reach.view.write, temporary], hidesRest: backend === 'bubblewrap' };
+  const launch = CONFINE[backend]({ ...permissions, argv: reach.argv, cwd, env: environment(reach), view });
   return { launch, view, secrets };
 }
 
-async function findReach(request: LaunchRequest, file: string): Promise<Reach> {
-  const { command, cwd, digest, permissions, advise } = request;
+/** `dir` is the working directory with its links resolved. */
+async function findReach(request: LaunchRequest, dir: string, file: string): Promise<Reach> {
+  const { command, cwd, ownsCwd, digest, permissions, advise } = request;
   const [name, ...args] = command;
   requireGranted([...permissions.read, ...permissions.write]);
-  const folder = request.ownsCwd ? cwd : folderOfCommand(request, file);
-  const own = folder === undefined ? [] : [folder, ...packagesAround(real(folder) ?? folder)];
+  const named = ownsCwd ? cwd : folderOfCommand(command, dir, file);
+  const folder = named && real(named);
+  const own = named && folder ? [named, ...packagesAround(folder)] : [];
   // Whoever pinned a file knows its content already.
   const pinned = digest ? [file] : [];
   const paths = [...systemPaths(permissions.network), ...ownPackagePaths(), ...own, ...pinned, ...permissions.read];
   const { read, write } = viewOf(paths, permissions.write);
-  const vouched = basename(name) === name || (request.hostWroteCommand && !isWithin(file, folder ?? cwd));
-  const runtime = await findRuntime([file, ...args], vouched, {
-    dir: real(cwd) ?? cwd,
-    readable: [...read, ...write],
-    advise,
-  });
+  // Whoever wrote the command, where a path in the plugin's folder leads is up to the plugin.
+  const inFolder = [named, folder].some((each) => each && isWithin(file, each));
+  const installed = !ownsCwd && basename(dirname(file)) === 'bin';
+  const vouched = basename(name) === name || (request.hostWroteCommand && (installed || !inFolder));
+  const search = { dir, folder, readable: [...read, ...write], exec: permissions.exec, advise };
+  const runtime = await findRuntime([file, ...args], vouched, search);
   return { ...runtime, view: viewOf([...paths, ...runtime.reads], permissions.write) };
 }
 
 /** The folder of the script that an installed interpreter is given, or else of the program. */
-function folderOfCommand({ command: [name, ...args], cwd }: LaunchRequest, file: string): string | undefined {
-  const script = args.find((argument) => !argument.startsWith('-'));
-  const interpreted = /^(?:node|python|pypy|ruby|perl|php|deno|bun|(?:ba|da|z)?sh)[\d.]*$/.test(basename(file));
-  const main = interpreted ? script && resolve(cwd, script) : basename(name) !== name && file;
+function folderOfCommand([name, ...args]: LaunchRequest['command'], dir: string, file: string): string | undefined {
+  const script = args.find((word, index) => !word.startsWith('-') && !TAKES_VALUE.test(args[index - 1] ?? ''));
+  const main = INTERPRETER.test(basename(file)) ? script && resolve(dir, script) : basename(name) !== name && file;
   if (!main || !isFile(main)) return undefined;
   const folder = dirname(main);
-  if (!isWithin(real(homedir()) ?? homedir(), real(folder) ?? folder)) return folder;
+  // The temporary folder holds those of all other plugins.
+  if (![homedir(), tmpdir()].some((wide) => isWithin(real(wide) ?? wide, real(folder) ?? folder))) return folder;
   throw new LaunchError(
     'sandbox',
     `its folder would be ${folder}, all of which it could read`,

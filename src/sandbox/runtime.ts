@@ -12,21 +12,26 @@ export interface Runtime {
   /** The command, with any shim replaced by its interpreter. */
   readonly argv: readonly [string, ...string[]];
   readonly reads: readonly string[];
-  /** Folders to put first on PATH, in place of shims. */
+  /** The host's PATH, with the folders of interpreters in place of those of their shims. */
   readonly path: readonly string[];
 }
 
 export interface RuntimeSearch {
-  /** The working directory. */
+  /** The working directory, with links resolved. */
   readonly dir: string;
+  /** The plugin's folder, with links resolved. Nothing in it is taken on trust, even if PATH leads there. */
+  readonly folder: string | undefined;
   /** What the plugin can read anyway, with links resolved. */
   readonly readable: readonly string[];
+  /** Whether it may start other programs. */
+  readonly exec: boolean;
   readonly advise: GrantAdvice;
 }
 
-const SHELL = /^(?:sh|bash|dash|ash|zsh|ksh)$/;
-/** What a wrapper script is most likely to start. */
-const USUAL_INTERPRETERS = ['node', 'python3'];
+const WRAPPER = /^(?:sh|bash|dash|ash|zsh|ksh|env)$/;
+/** What a wrapper, or a plugin with children, is most likely to start. */
+const USUAL_INTERPRETERS = ['node', 'python3', 'python'];
+const USUAL_VIRTUALENVS = ['.venv', 'venv'];
 const INTERPRETER_DEPTH = 4;
 const VENV_CONFIG_BYTES = 64 * 1024;
 
@@ -41,33 +46,36 @@ export async function findRuntime(
 ): Promise<Runtime> {
   const finder = new Finder(search);
   const argv = await finder.follow(command, vouched, 0);
-  return { argv, reads: finder.reads, path: finder.path };
+  if (search.exec || WRAPPER.test(basename(argv[0]))) await finder.addUsualInterpreters();
+  return { argv, reads: finder.reads, path: finder.path() };
 }
 
 class Finder {
   readonly #search: RuntimeSearch;
+  /** Folders of shims, each with the folders that its shims lead to. */
+  readonly #shims = new Map<string, string[]>();
   readonly reads: string[] = [];
-  readonly path: string[] = [];
 
   constructor(search: RuntimeSearch) {
     this.#search = search;
   }
 
   async follow([named, ...args]: Runtime['argv'], vouched: boolean, depth: number): Promise<Runtime['argv']> {
-    const program = await behindShim(named);
-    if (program !== named) this.path.push(dirname(program));
+    const { dir, folder, readable, advise } = this.#search;
+    const program = await behindShim(named, folder);
+    if (program !== named) this.#shims.set(dirname(named), [...(this.#shims.get(dirname(named)) ?? []), program]);
     const file = real(program) ?? program;
-    const trusted = vouched || program !== named || (await isInstalled(file));
-    if (!trusted && !this.#search.readable.some((folder) => isWithin(file, folder))) {
+    const chosenByHost = vouched || program !== named;
+    const trusted = chosenByHost || (await isInstalled(file, folder));
+    const virtualenv = await this.#virtualenvOf(program, chosenByHost);
+    if (!trusted && ![...readable, ...virtualenv].some((granted) => isWithin(file, granted))) {
       const what = `its command leads to ${file}, which is outside its folder and is not a program on PATH`;
-      throw new LaunchError('sandbox', what, this.#search.advise('read', file));
+      throw new LaunchError('sandbox', what, advise('read', librariesOf(file).length ? dirname(dirname(file)) : file));
     }
-    this.reads.push(program);
+    this.reads.push(program, ...virtualenv);
     const { shebang, loader } = inspectProgram(file);
     if (trusted && loader) this.reads.push(...librariesOf(file));
     if (trusted && file.split(sep).includes('node_modules')) this.reads.push(...packagesAround(dirname(file)));
-    await this.#addVirtualenv(program, vouched);
-    if (SHELL.test(basename(program)) && depth < INTERPRETER_DEPTH) await this.#addUsualInterpreters();
     if (!shebang || depth >= INTERPRETER_DEPTH) return [program, ...args];
 
     const { interpreter, argument } = shebang;
@@ -76,32 +84,52 @@ class Finder {
     const found = name && /^\w[\w.+-]*$/.test(name) && !/["'$\\]/.test(argument ?? '') ? onPath(name) : undefined;
     if (found) return this.follow([found, ...flags, program, ...args], true, depth + 1);
     const before = argument === undefined ? [] : [argument];
-    return this.follow([resolve(this.#search.dir, interpreter), ...before, program, ...args], trusted, depth + 1);
+    const pluginWroteIt = folder !== undefined && isWithin(file, folder);
+    return this.follow([resolve(dir, interpreter), ...before, program, ...args], trusted && !pluginWroteIt, depth + 1);
   }
 
-  async #addUsualInterpreters(): Promise<void> {
-    for (const path of USUAL_INTERPRETERS.flatMap((name) => onPath(name) ?? [])) {
-      // The script may use neither, so a broken one is its own to report.
-      await this.follow([path], true, INTERPRETER_DEPTH).catch(() => {});
-    }
+  async addUsualInterpreters(): Promise<void> {
+    const nearest = ancestors(this.#search.dir)
+      .flatMap((above) => USUAL_VIRTUALENVS.map((name) => join(above, name, 'bin/python')))
+      .find(isFile);
+    // It may use none of them, so a broken one is its own to report.
+    await Promise.allSettled([
+      ...USUAL_INTERPRETERS.flatMap((name) => onPath(name) ?? []).map((path) => this.follow([path], true, 0)),
+      nearest && this.follow([nearest], false, 0),
+    ]);
   }
 
-  async #addVirtualenv(program: string, vouched: boolean): Promise<void> {
-    const folder = real(dirname(dirname(program)));
-    const [config] = folder ? staysIn(folder, join(folder, 'pyvenv.cfg')) : [];
-    if (!folder || !config || !isFile(config) || statSync(config).size > VENV_CONFIG_BYTES) return;
-    const { dir, readable, advise } = this.#search;
-    const active = searchPath().some((entry) => real(entry) === join(folder, 'bin'));
-    const ofProject = ancestors(dir).includes(dirname(folder));
-    if (!vouched && !active && !ofProject && !readable.some((granted) => isWithin(folder, granted))) {
-      const what = `its command uses the virtualenv ${folder}, which is neither active nor beside the plugin`;
-      throw new LaunchError('sandbox', what, advise('read', folder));
+  path(): string[] {
+    const folders = searchPath();
+    // A folder that is on PATH already keeps its place: moved forward, /usr/bin would hide other programs.
+    const behind = (shims: string): string[] | undefined =>
+      this.#shims
+        .get(shims)
+        ?.map((program) => dirname(program))
+        .filter((folder) => !folders.includes(folder))
+        .sort();
+    return [...new Set(folders.flatMap((folder) => behind(folder) ?? folder))];
+  }
+
+  /** What a program in the `bin` of a virtualenv reads. */
+  async #virtualenvOf(program: string, vouched: boolean): Promise<string[]> {
+    const root = basename(dirname(program)) === 'bin' ? real(dirname(dirname(program))) : undefined;
+    const [config] = root ? staysIn(root, join(root, 'pyvenv.cfg')) : [];
+    if (!root || !config || !isFile(config) || statSync(config).size > VENV_CONFIG_BYTES) return [];
+    const { dir, folder, readable, advise } = this.#search;
+    const active = searchPath().some((entry) => real(entry) === join(root, 'bin'));
+    const ofProject = ancestors(dir).includes(dirname(root));
+    const granted = this.reads.includes(config) || readable.some((path) => isWithin(root, path));
+    if (!vouched && !active && !ofProject && !granted) {
+      const what = `its command uses the virtualenv ${root}, which is neither active nor beside the plugin`;
+      throw new LaunchError('sandbox', what, advise('read', root));
     }
-    this.reads.push(config, ...['bin', 'lib', 'lib64'].flatMap((name) => staysIn(folder, join(folder, name))));
+    const reads = [config, ...['bin', 'lib', 'lib64'].flatMap((name) => staysIn(root, join(root, name)))];
     // A virtualenv made with --copies finds its standard library through `home` alone.
     const home = /^home\s*=\s*(\/.*?)\s*$/m.exec(readFileSync(config, 'utf8'))?.[1];
     const base = home && real(join(home, 'python3'));
-    if (base && (await isInstalled(base))) this.reads.push(join(home, 'python3'), ...librariesOf(base));
+    if (!base || !isFile(base) || !(await isInstalled(base, folder))) return reads;
+    return [...reads, join(home, 'python3'), ...librariesOf(base)];
   }
 }
 

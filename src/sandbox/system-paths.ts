@@ -14,7 +14,7 @@ const INSTALLED = [
 /** Not the whole of /etc/ssl or /etc/pki, which hold private keys. */
 // biome-ignore format: a line for each subject
 const SETTINGS = inEach(['/etc'], [
-  'ld.so.cache', 'alternatives', 'localtime', 'mime.types',
+  'ld.so.cache', 'alternatives', 'localtime', 'timezone', 'os-release', 'mime.types',
   'ssl/certs', 'ssl/cert.pem', 'ssl/openssl.cnf', 'ca-certificates/extracted',
   'pki/tls/certs', 'pki/tls/cert.pem', 'pki/tls/openssl.cnf', 'pki/ca-trust', 'crypto-policies',
 ]);

@@ -7,6 +7,8 @@ export interface View {
   readonly write: readonly string[];
   /** Links outside those paths that lead into them, each with its text. */
   readonly links: ReadonlyMap<string, string>;
+  /** Whether everything else seems not to exist. If not, it is there and is refused. */
+  readonly hidesRest?: boolean;
 }
 
 /** Paths that are not there are left out. */
