@@ -19,6 +19,13 @@ function linksIn(modules: string): string[] {
   });
 }
 
+/** Where the links in the node_modules around `dir` lead, whether or not a plugin may follow them. */
+export function linkedPackages(dir: string): string[] {
+  return ancestors(dir)
+    .flatMap((folder) => linksIn(join(folder, 'node_modules')))
+    .flatMap((link) => real(link) ?? []);
+}
+
 /** pnpm gives each package of a workspace its own node_modules, with links to its siblings. */
 function projectOf(folder: string): string {
   return ancestors(folder).find((above) => existsSync(join(above, 'pnpm-workspace.yaml'))) ?? folder;
