@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { dirname, resolve } from 'node:path';
 import { z } from 'zod';
@@ -23,10 +24,15 @@ const size = (least: number) =>
     .transform((value) => parseSize(String(value)))
     .refine((bytes) => bytes >= least, 'must be a size with its unit, such as "512M" or "4G"');
 
+const NAMES = 'must be a list of names of environment variables, such as ["API_TOKEN"]';
+/** In a union, a value of the wrong type is not quoted in the error. It may be the secret itself. */
+const variables = z.union([z.array(z.string().regex(/^[A-Za-z_]\w*$/, NAMES)), z.never()], NAMES);
+const DURATION = 'must be a duration with its unit, such as "90s"';
+
 const grants = {
   allow_network: z.boolean().optional(),
   allow_read: words.optional(),
-  secret: words.optional(),
+  secret: variables.optional(),
   memory: size(LEAST_MEMORY).optional(),
 };
 
@@ -36,9 +42,9 @@ const pluginTable = z.looseObject({
   rule_paths: words.optional(),
   timeout_ms: count.optional(),
   timeout: z
-    .string()
+    .union([z.string(), z.never()], DURATION)
     .transform(parseDuration)
-    .refine((time) => time > 0, 'must be a duration, such as "90s"')
+    .refine((time) => time > 0, DURATION)
     .optional(),
 });
 
@@ -65,20 +71,29 @@ export const configSchema = z.strictObject({
 });
 
 const PATH_KEYS: readonly string[] = ['modules', 'rules', 'clamav', 'feed', 'output', 'allow_read'];
+/** Keys that would pass for a plugin's settings, while whoever wrote them believes that the host obeys them. */
+const NOT_SETTINGS: readonly (readonly [RegExp, string])[] = [
+  [/^(?:sandbox|fail_on|modules)$/, 'It applies to all plugins: move it above the first [table].'],
+  [/^network$/, 'Did you mean "allow_network"?'],
+  [/^allow_(?:write|exec)$/, 'The grants are allow_network, allow_read, secret and memory.'],
+];
 
 /** The file's options under the names of their flags. Its relative paths start from its own folder. */
 export function readConfig(file: string): Record<string, unknown> {
   const parsed = readTomlFile(file);
   const { plugins = {}, ...options } = checkFile(parsed, configSchema);
   const locate = (path: string): string => resolve(dirname(file), path.replace(/^~(?=\/|$)/, homedir));
+  const requirePaths = (table: string[], paths: string[] = []): void => {
+    const missing = paths.map(locate).find((path) => !existsSync(path));
+    const key = [...table, 'allow_read'];
+    if (missing) throw fileError(file, parsed.lineOf(key), `"${key.join('.')}" names ${missing}, which does not exist`);
+  };
+  requirePaths([], options.allow_read);
 
   const flags = Object.entries(options).map(([key, value]) => {
-    const located = PATH_KEYS.includes(key)
-      ? Array.isArray(value)
-        ? value.map(locate)
-        : locate(String(value))
-      : value;
-    return [key.replace(/_(\w)/g, (_, letter: string) => letter.toUpperCase()), located];
+    const flag = key.replace(/_(\w)/g, (_, letter: string) => letter.toUpperCase());
+    if (!PATH_KEYS.includes(key)) return [flag, value];
+    return [flag, Array.isArray(value) ? value.map(locate) : locate(String(value))];
   });
   const tables = Object.entries(plugins).map(([id, table]): [string, PluginPolicy] => {
     const {
@@ -91,14 +106,12 @@ export function readConfig(file: string): Record<string, unknown> {
       rule_paths,
       ...settings
     } = table;
+    requirePaths(['plugins', id], allow_read);
     for (const key of Object.keys(settings)) {
       const meant = closest(key, Object.keys(pluginTable.shape), 1);
-      if (meant)
-        throw fileError(
-          file,
-          parsed.lineOf(['plugins', id, key]),
-          `unknown field "plugins.${id}.${key}". Did you mean "${meant}"?`,
-        );
+      const advice = meant ? `Did you mean "${meant}"?` : NOT_SETTINGS.find(([keys]) => keys.test(key))?.[1];
+      const place = ['plugins', id, key];
+      if (advice) throw fileError(file, parsed.lineOf(place), `unknown field "${place.join('.')}". ${advice}`);
     }
     return [
       id,
