@@ -2,17 +2,21 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { writeFileSync } from 'node:fs';
 import { type AddressInfo, createServer, type Server } from 'node:net';
-import { release } from 'node:os';
+import { release, tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { fullMessage } from '../catalog/full-message.js';
 import { createPlugin } from '../host/create-plugin.js';
 import { TemporaryFolder } from '../host/temporary-folder.js';
+import { systemCause } from '../protocols/text-file.js';
+import { usage } from '../rpc/options.js';
 import { probe } from '../sandbox/backends.js';
 import { PACKAGE_ROOT } from '../sandbox/own-package.js';
 import { BACKENDS, type BackendName, type SandboxMode } from '../sandbox/permissions.js';
 import { GUARANTEES, type Targets, type Trial, trials } from './trials.js';
 
 const TRIAL_MEMORY = 512 * 1024 * 1024;
+/** Node cuts a longer address short, which would put the socket in some other folder. */
+const SOCKET_PATH_BYTES = 107;
 
 /** `untested` means that the attempt fails here even unconfined, so its failure proves nothing. */
 export type Outcome = 'enforced' | 'not-enforced' | 'untested';
@@ -31,6 +35,7 @@ export interface Health {
 
 /** Finds out what each back end enforces here, by having a confined plugin try. */
 export async function examineSystem(): Promise<Health> {
+  await requireTemporaryFolder();
   const backends: BackendHealth[] = [];
   let auto: BackendName | undefined;
   let unconfined: Promise<Set<Trial>> | undefined;
@@ -64,6 +69,16 @@ export async function examineSystem(): Promise<Health> {
   return { system, auto: auto ?? 'none', backends };
 }
 
+/** Without one no plugin starts, and that is no fault of a back end. */
+async function requireTemporaryFolder(): Promise<void> {
+  try {
+    await new TemporaryFolder().remove();
+  } catch (error) {
+    const hint = 'Set TMPDIR to a folder that you can write in.';
+    throw usage(`cannot make a temporary folder in ${tmpdir()}: ${systemCause(error)}`, hint);
+  }
+}
+
 const trialNames = (): Trial[] => Object.keys(GUARANTEES) as Trial[];
 
 async function successes(sandbox: SandboxMode): Promise<Set<Trial>> {
@@ -85,7 +100,7 @@ async function successes(sandbox: SandboxMode): Promise<Set<Trial>> {
     await Promise.all([
       once(bystander, 'spawn'),
       listening(tcp.listen(0, '127.0.0.1')),
-      listening(unix.listen(socket)),
+      Buffer.byteLength(socket) <= SOCKET_PATH_BYTES && listening(unix.listen(socket)),
     ]);
     const port = (tcp.address() as AddressInfo | null)?.port ?? 0;
     const targets: Targets = { file, socket, port, pid: bystander.pid as number, bytes: TRIAL_MEMORY };

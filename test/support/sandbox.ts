@@ -3,6 +3,9 @@ import { probe } from '../../dist/sandbox/backends.js';
 
 export const BACKENDS = ['bubblewrap', 'landlock'] as const;
 
+/** For tests that are not about the sandbox: where none works, they run unconfined. */
+export const USUAL_SANDBOX = (await probe('bubblewrap')).works || (await probe('landlock')).works ? 'auto' : 'off';
+
 /** Skips the running test with `reason`. With OUTRIGGER_REQUIRE_ALL set, it fails instead. */
 export function lacking(
   reason: string,
@@ -14,6 +17,7 @@ export function lacking(
 
 /** Skips the running test if the back end does not work here. Concurrent tests must pass their own `context`. */
 export async function needsSandbox(name: string, context = TestRunner.getCurrentTest()?.context): Promise<void> {
+  if (name === 'auto' && USUAL_SANDBOX === 'off') lacking('no sandbox works here', context);
   const result = name === 'bubblewrap' || name === 'landlock' ? await probe(name) : undefined;
   if (result && !result.works) lacking(`${name} does not work here: ${result.cause}`, context);
 }
