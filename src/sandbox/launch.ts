@@ -91,7 +91,7 @@ async function findReach(request: LaunchRequest, dir: string, file: string): Pro
   const folder = named && real(named);
   const own = named && folder ? [named, ...packagesAround(folder)] : [];
   // Whoever pinned a file knows its content already.
-  const pinned = digest ? [file] : [];
+  const pinned = digest ? [request.pinnedFile ?? file] : [];
   const paths = [...systemPaths(permissions.network), ...ownPackagePaths(), ...own, ...pinned, ...permissions.read];
   const { read, write } = viewOf(paths, permissions.write);
   // Whoever wrote the command, where a path in the plugin's folder leads is up to the plugin.

@@ -105,8 +105,8 @@ export function makeVirtualenv(folder: string, ...flags: string[]): void {
   write(folder, { [`lib/${version.trim()}/site-packages/installed.py`]: 'WORD = "from the virtualenv"' });
 }
 
-async function answer(options: LaunchOptions, advice?: Parameters<typeof assemblePlugin>[2]): Promise<string> {
-  const plugin = assemblePlugin(protocol, options, advice);
+async function answer(options: LaunchOptions, manifest?: Parameters<typeof assemblePlugin>[2]): Promise<string> {
+  const plugin = assemblePlugin(protocol, options, manifest);
   return plugin.call('run', {}).finally(() => plugin.close());
 }
 
@@ -115,7 +115,7 @@ export const hosted = (options: LaunchOptions): Promise<string> => answer(option
 
 /** The answer of a plugin whose command comes from its manifest. */
 export const manifested = (options: LaunchOptions): Promise<string> =>
-  answer(options, (permission, path) => `Grant ${permission} ${path}.`);
+  answer(options, { advise: (permission, path) => `Grant ${permission} ${path}.` });
 
 export function failure(work: Promise<string>): Promise<OutriggerError> {
   return work.then(
