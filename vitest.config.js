@@ -14,7 +14,7 @@ export default defineConfig({
       { extends: true, test: { name: 'all', include: ['test/**/*.test.ts'] } },
       ...['landlock', 'off'].map((name) => ({
         extends: true,
-        test: { name, include: LIFE, env: { TEST_SANDBOX: name } },
+        test: { name, include: LIFE, env: { TEST_SANDBOX: name }, setupFiles: ['test/support/named-sandbox.ts'] },
       })),
     ],
   },

@@ -2,7 +2,7 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { zip } from '../support/archives.js';
-import { MAIN, start } from '../support/cli.js';
+import { MAIN, runnable, start } from '../support/cli.js';
 import { checkLeaks } from '../support/leaks.js';
 import { folder, sdkModule } from '../support/scan.js';
 
@@ -24,17 +24,19 @@ async function interrupted(handlers: string, times: 1 | 2) {
   const running = start([
     process.execPath,
     MAIN,
-    'scan',
-    build,
-    '--modules',
-    modules,
-    '--only',
-    'm',
-    '--jobs',
-    '1',
-    '--verbose',
-    '--output',
-    join(out, 'report'),
+    ...runnable([
+      'scan',
+      build,
+      '--modules',
+      modules,
+      '--only',
+      'm',
+      '--jobs',
+      '1',
+      '--verbose',
+      '--output',
+      join(out, 'report'),
+    ]),
   ]);
   await running.says('[m] busy');
   running.signal('SIGINT');

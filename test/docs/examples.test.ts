@@ -17,7 +17,7 @@ import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { chooseBackend } from '../../dist/sandbox/backends.js';
 import { makeBuild } from '../../examples/demo/make-build.js';
 import { needs } from '../support/needs.js';
-import { lacking } from '../support/sandbox.js';
+import { lacking, needsSandbox } from '../support/sandbox.js';
 
 const ROOT = fileURLToPath(new URL('../..', import.meta.url));
 const PAGES = [
@@ -102,7 +102,8 @@ for (const page of PAGES) {
   });
 }
 
-test('the greeter example greets', () => {
+test('the greeter example greets', async () => {
+  await needsSandbox('auto');
   const { stdout } = spawnSync(process.execPath, [join(ROOT, 'examples/greeter/host.js')], { encoding: 'utf8' });
   expect(stdout).toBe('Hello, world\n');
 });

@@ -11,9 +11,11 @@ import { xila } from 'outrigger/xila';
 import { afterAll, describe, expect, test } from 'vitest';
 import { portableCrc32 } from '../../modules/archives/src/crc32.js';
 import { asar, asarOf, tar, tarOf, zip, zipOf } from '../support/archives.js';
+import { USUAL_SANDBOX } from '../support/sandbox.js';
 
 const MIB = 1024 * 1024;
 const plugin = createPlugin(xila, {
+  sandbox: USUAL_SANDBOX,
   command: ['node', 'dist/main.js'],
   dir: fileURLToPath(new URL('../../modules/archives', import.meta.url)),
   settings: { id: 'archives', host: { name: 'test', version: '0' } },

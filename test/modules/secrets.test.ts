@@ -11,12 +11,19 @@ import { type ComponentInfo, type Finding, xila } from 'outrigger/xila';
 import { afterAll, describe, expect, test } from 'vitest';
 import { MARGIN_BYTES, PLACES_PER_SECRET, SECRETS_PER_RULE, WINDOW_BYTES } from '../../modules/secrets/src/limits.js';
 import { needs } from '../support/needs.js';
+import { USUAL_SANDBOX } from '../support/sandbox.js';
 import { awsAccessKeyId, githubToken, noise, privateKey, SAMPLES, urlWithPassword } from '../support/secrets.js';
 
 const dir = fileURLToPath(new URL('../../modules/secrets', import.meta.url));
 const settings = { id: 'secrets', host: { name: 'test', version: '0' } };
 const spool = mkdtempSync(join(tmpdir(), 'outrigger-secrets-'));
-const plugin = createPlugin(xila, { command: ['node', 'dist/main.js'], dir, settings, permissions: { read: [spool] } });
+const plugin = createPlugin(xila, {
+  sandbox: USUAL_SANDBOX,
+  command: ['node', 'dist/main.js'],
+  dir,
+  settings,
+  permissions: { read: [spool] },
+});
 afterAll(async () => {
   await plugin.close();
   rmSync(spool, { recursive: true });
@@ -257,7 +264,13 @@ describe('inputs', () => {
     const block = (seed: number): string => githubToken(seed).padEnd(1e6, '\nthe text ');
     for (let seed = 0; seed < 200; seed++) writeFileSync(file, block(seed), { flag: 'a' });
     const command = ['node', '--max-old-space-size=64', 'dist/main.js'];
-    const small = createPlugin(xila, { command, dir, settings, permissions: { read: [spool] } });
+    const small = createPlugin(xila, {
+      sandbox: USUAL_SANDBOX,
+      command,
+      dir,
+      settings,
+      permissions: { read: [spool] },
+    });
     const component = { ...describeBytes(Buffer.of(), { size: 200e6 }), file };
     const { findings } = await small.call('analyze', { component }).finally(() => small.close());
     expect(places(findings)?.map(({ offset }) => offset)).toEqual(Array.from({ length: 200 }, (_, at) => at * 1e6));

@@ -1,10 +1,9 @@
 import { brotliCompressSync, constants, gzipSync } from 'node:zlib';
-import { scan } from 'outrigger';
 import { expect, test } from 'vitest';
 import { tar, tarOf, zip, zipOf } from '../support/archives.js';
 import { scanAsJson } from '../support/cli.js';
 import { checkLeaks } from '../support/leaks.js';
-import { folder, places, problems, rawModule, sdkModule } from '../support/scan.js';
+import { folder, places, problems, rawModule, scan, sdkModule } from '../support/scan.js';
 import { githubToken, noise } from '../support/secrets.js';
 
 checkLeaks();

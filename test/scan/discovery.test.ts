@@ -1,8 +1,7 @@
 import { join } from 'node:path';
-import { scan } from 'outrigger';
 import { expect, test } from 'vitest';
 import { checkLeaks } from '../support/leaks.js';
-import { flagger, folder, MANIFEST, problems, statuses } from '../support/scan.js';
+import { flagger, folder, MANIFEST, problems, scan, statuses } from '../support/scan.js';
 import { githubToken } from '../support/secrets.js';
 
 checkLeaks();

@@ -1,13 +1,12 @@
 import { execFileSync, type SpawnOptions, spawnSync } from 'node:child_process';
 import { chmodSync, readdirSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { scan } from 'outrigger';
 import { expect, onTestFinished, type TestContext, test } from 'vitest';
 import { tar, zip } from '../support/archives.js';
 import { inShell, MAIN, outrigger, scanAsJson } from '../support/cli.js';
 import { checkLeaks } from '../support/leaks.js';
 import { needs } from '../support/needs.js';
-import { folder, MIB, places, problems } from '../support/scan.js';
+import { folder, MIB, places, problems, scan } from '../support/scan.js';
 import { githubToken } from '../support/secrets.js';
 
 checkLeaks();

@@ -1,9 +1,8 @@
 import { createHash } from 'node:crypto';
-import { scan } from 'outrigger';
 import { expect, test } from 'vitest';
 import { zip, zipOf } from '../support/archives.js';
 import { checkLeaks } from '../support/leaks.js';
-import { folder, MIB, places, problems, sdkModule } from '../support/scan.js';
+import { folder, MIB, places, problems, scan, sdkModule } from '../support/scan.js';
 import { githubToken } from '../support/secrets.js';
 
 checkLeaks();

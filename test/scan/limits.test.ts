@@ -1,10 +1,9 @@
 import { gzipSync } from 'node:zlib';
-import { scan } from 'outrigger';
 import { expect, test } from 'vitest';
 import { tar, zip } from '../support/archives.js';
 import { scanAsJson } from '../support/cli.js';
 import { checkLeaks } from '../support/leaks.js';
-import { folder, MIB, places, problems } from '../support/scan.js';
+import { folder, MIB, places, problems, scan } from '../support/scan.js';
 import { githubToken } from '../support/secrets.js';
 
 checkLeaks();

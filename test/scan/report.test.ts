@@ -1,9 +1,8 @@
-import { scan } from 'outrigger';
 import { expect, test } from 'vitest';
 import { scrubUrl } from '../../src/scan/scrub.js';
 import { scanAsJson } from '../support/cli.js';
 import { checkLeaks } from '../support/leaks.js';
-import { flagger, folder, sdkModule } from '../support/scan.js';
+import { flagger, folder, scan, sdkModule } from '../support/scan.js';
 import { githubToken, noise, urlWithPassword } from '../support/secrets.js';
 
 checkLeaks();

@@ -3,6 +3,7 @@ import { once } from 'node:events';
 import { fileURLToPath } from 'node:url';
 import type { Report } from 'outrigger';
 import { onTestFinished } from 'vitest';
+import { USUAL_SANDBOX } from './sandbox.js';
 
 export const MAIN = fileURLToPath(new URL('../../dist/cli/main.js', import.meta.url));
 
@@ -42,8 +43,13 @@ export function start([program, ...args]: readonly [string, ...string[]], option
   };
 }
 
+/** Where no sandbox works, a scan would refuse the tests' own modules. */
+export function runnable(args: readonly string[]): readonly string[] {
+  return USUAL_SANDBOX === 'off' && args[0] === 'scan' ? ['scan', '--sandbox', 'off', ...args.slice(1)] : args;
+}
+
 export function outrigger(args: readonly string[], options?: SpawnOptions): Promise<Ending> {
-  return start([process.execPath, MAIN, ...args], options).ended;
+  return start([process.execPath, MAIN, ...runnable(args)], options).ended;
 }
 
 export async function scanAsJson(
@@ -57,5 +63,5 @@ export async function scanAsJson(
 
 /** Runs a bash script in which "$@" is the command with these arguments. */
 export function inShell(script: string, args: readonly string[]): Promise<Ending> {
-  return start(['bash', '-c', script, 'bash', process.execPath, MAIN, ...args]).ended;
+  return start(['bash', '-c', script, 'bash', process.execPath, MAIN, ...runnable(args)]).ended;
 }

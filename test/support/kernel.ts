@@ -11,6 +11,7 @@ import {
 } from 'outrigger';
 import { expect } from 'vitest';
 import { checkLeaks, marker } from './leaks.js';
+import { USUAL_SANDBOX } from './sandbox.js';
 
 export const FIXTURES = fileURLToPath(new URL('../fixtures/kernel', import.meta.url));
 /** Far beyond a test's own time limit: whatever fails under it did not wait for a timeout. */
@@ -18,7 +19,7 @@ export const FOREVER = 3_600_000;
 export const MiB = 1024 * 1024;
 export const ID = 'subject';
 /** The kernel's tests run once under each sandbox: see the projects in the vitest config. */
-export const SANDBOX = (process.env.TEST_SANDBOX ?? 'auto') as SandboxMode;
+export const SANDBOX = (process.env.TEST_SANDBOX ?? USUAL_SANDBOX) as SandboxMode;
 
 type Contract = NonNullable<Protocol['contract']>;
 

@@ -2,11 +2,12 @@
 import { chmodSync, mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
-import type { Report } from 'outrigger';
+import { type Report, scan as scanWith } from 'outrigger';
 import { onTestFinished } from 'vitest';
 import { stringify } from 'yaml';
 import type { Entries } from './archives.js';
 import { marker } from './leaks.js';
+import { USUAL_SANDBOX } from './sandbox.js';
 
 export const MIB = 1024 * 1024;
 export const MANIFEST = 'xila-module.yaml';
@@ -15,6 +16,9 @@ export const MANIFEST = 'xila-module.yaml';
 const TEMPORARY = realpathSync(tmpdir());
 const SDK = new URL('../../dist/protocols/xila/index.js', import.meta.url).href;
 const RAW = new URL('../fixtures/modules/raw/main.js', import.meta.url);
+
+/** The library's scan. Where no sandbox works, it would refuse the tests' own modules. */
+export const scan: typeof scanWith = (build, options) => scanWith(build, { sandbox: USUAL_SANDBOX, ...options });
 
 /** A new folder with these files, which any user may read. */
 export function folder(files: Entries = {}): string {

@@ -1,10 +1,11 @@
 import { createHash } from 'node:crypto';
 import { join } from 'node:path';
-import { createPlugin, defineProtocol, scan } from 'outrigger';
+import { createPlugin, defineProtocol } from 'outrigger';
 import { xila } from 'outrigger/xila';
 import { expect, test } from 'vitest';
 import { checkLeaks, marker } from '../support/leaks.js';
-import { folder, rawModule, sdkModule, statuses } from '../support/scan.js';
+import { USUAL_SANDBOX } from '../support/sandbox.js';
+import { folder, rawModule, scan, sdkModule, statuses } from '../support/scan.js';
 
 checkLeaks();
 
@@ -86,7 +87,7 @@ test('the SDK answers -32000, -32001 and -32002, and keeps serving', async () =>
     handshake: false,
     farewell: false,
   });
-  const plugin = createPlugin(unchecked, { dir, command: ['node', 'main.mjs', marker()] });
+  const plugin = createPlugin(unchecked, { sandbox: USUAL_SANDBOX, dir, command: ['node', 'main.mjs', marker()] });
   const initialize = (schema: string) => plugin.call('initialize', { host_name: 'test', host_version: '0', schema });
   try {
     await expect(initialize('xila/v2')).rejects.toMatchObject({ rpcCode: -32001 });

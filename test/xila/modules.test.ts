@@ -1,8 +1,7 @@
-import { scan } from 'outrigger';
 import { expect, test } from 'vitest';
 import { outrigger, scanAsJson } from '../support/cli.js';
 import { checkLeaks } from '../support/leaks.js';
-import { folder, places, problems, sdkModule, statuses } from '../support/scan.js';
+import { folder, places, problems, scan, sdkModule, statuses } from '../support/scan.js';
 import { githubToken } from '../support/secrets.js';
 
 checkLeaks();
