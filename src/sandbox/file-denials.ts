@@ -50,7 +50,7 @@ export function fileDenial(line: string, { cwd, advise }: LaunchRequest, view: V
     if (!target || canRead(view, target) || !hostMay(target, constants.R_OK)) return undefined;
     // A package is of no use one file at a time.
     const needed = linkedPackages(dir).find((folder) => isWithin(target, folder) && !isWithin(dir, folder)) ?? target;
-    return { lack: `it has no permission to read ${needed}`, hint: advise('read', needed) };
+    return { lack: `it has no permission to read or write ${needed}`, hint: advise('read', needed) };
   };
 
   const wanted = PACKAGE.exec(line)?.[1];

@@ -152,9 +152,13 @@ describe.each(BACKENDS)('under %s', (sandbox) => {
   }
 
   test.each([
-    ['a package linked from elsewhere', "await import('linked')", /permission to read \S+elsewhere$/],
-    ['a module outside', "require('../shared/index')", /permission to read \S+index.js$/],
-    ['a program on PATH', "require('child_process').execFileSync('own-tool')", /permission to read \S+own-tool$/],
+    ['a package linked from elsewhere', "await import('linked')", /permission to read or write \S+elsewhere$/],
+    ['a module outside', "require('../shared/index')", /permission to read or write \S+index.js$/],
+    [
+      'a program on PATH',
+      "require('child_process').execFileSync('own-tool')",
+      /permission to read or write \S+own-tool$/,
+    ],
     ['a new folder', "fs.mkdirSync('cache')", /permission to write \S+cache$/],
     ['a file that it would delete', "fs.unlinkSync('../private data/canary')", /permission to write .+canary$/],
     ['a Unix socket', "await new Promise(() => require('net').connect('./socket'))", /allows Unix sockets$/],
