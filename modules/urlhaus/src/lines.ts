@@ -1,0 +1,39 @@
+import { closeSync, openSync, readSync } from 'node:fs';
+import { CHUNK_BYTES, LINE_LENGTH } from './limits.js';
+
+/** A carriage return at the end of a chunk waits for the line feed that may follow. */
+const LINE_END = /\r*\n|\r(?!$)/;
+
+const PACKED: readonly (readonly [RegExp, string])[] = [
+  [/^504b0[35]0[46]/, 'it is a zip archive. Unzip it, and pass the file inside'],
+  [/^(?:1f8b|fd377a585a|28b52ffd|425a683\d3141)/, 'it is compressed. Unpack it first'],
+];
+
+/** The lines of a text file in UTF-8 or UTF-16, which is never in memory as a whole. */
+export function* linesOf(file: string): Iterable<string> {
+  const descriptor = openSync(file, 'r');
+  try {
+    const buffer = Buffer.allocUnsafe(CHUNK_BYTES);
+    const next = (): Buffer => buffer.subarray(0, readSync(descriptor, buffer));
+    let chunk = next();
+    const decoder = new TextDecoder(encodingOf(chunk));
+    let rest = '';
+    for (; chunk.length > 0; chunk = next()) {
+      const lines = (rest + decoder.decode(chunk, { stream: true })).split(LINE_END);
+      rest = lines.pop() ?? '';
+      yield* lines;
+      if (rest.length > LINE_LENGTH) throw new Error('the line has over a million characters, so this is not a feed');
+    }
+    yield rest + decoder.decode();
+  } finally {
+    closeSync(descriptor);
+  }
+}
+
+function encodingOf(head: Buffer): string {
+  const magic = head.toString('hex', 0, 8);
+  const packed = PACKED.find(([signature]) => signature.test(magic));
+  if (packed) throw new Error(packed[1]);
+  if (magic.startsWith('fffe') || head[1] === 0) return 'utf-16le';
+  return magic.startsWith('feff') || head[0] === 0 ? 'utf-16be' : 'utf-8';
+}
