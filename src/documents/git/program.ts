@@ -1,0 +1,103 @@
+import { execFile } from 'node:child_process';
+import { devNull } from 'node:os';
+import { systemCause } from '../../protocols/text-file.js';
+import { QUOTED_TEXT } from '../../rpc/limits.js';
+import { Gate } from '../../scan/gate.js';
+import { GIT_BYTES, GIT_TIMEOUT } from '../limits.js';
+import { ProjectError } from '../project-error.js';
+
+const RUNS_AT_ONCE = 4;
+
+/** These outrank every config file. They keep git from starting programs, and fix the form of what it prints. */
+const SETTINGS = [
+  'core.fsmonitor=',
+  `core.hooksPath=${devNull}`,
+  'log.showSignature=false',
+  'core.quotePath=true',
+  'core.safecrlf=false',
+  'diff.suppressBlankEmpty=false',
+];
+
+const VARIABLES = {
+  LC_ALL: 'C',
+  // Otherwise `status` saves a refreshed index.
+  GIT_OPTIONAL_LOCKS: '0',
+  // A partial clone fetches what it lacks. An older git knows only the second way to stop that.
+  GIT_NO_LAZY_FETCH: '1',
+  GIT_ALLOW_PROTOCOL: '',
+  // As in Insitu.
+  GIT_NO_REPLACE_OBJECTS: '1',
+  GIT_DISCOVERY_ACROSS_FILESYSTEM: '1',
+};
+
+export interface RunOptions {
+  readonly input?: string;
+  /** Exit codes besides 0 that are answers, not failures. */
+  readonly accept?: readonly number[];
+}
+
+const gate = new Gate(RUNS_AT_ONCE);
+
+/** The git program, as run in one folder. */
+export class GitProgram {
+  constructor(
+    readonly file: string,
+    readonly folder: string,
+    readonly settings: readonly string[] = [],
+  ) {}
+
+  bytes(args: readonly string[], options: RunOptions = {}): Promise<Buffer> {
+    return new Promise((resolve, reject) => {
+      void gate.start(0, () => this.#run(args, options).then(resolve, reject));
+    });
+  }
+
+  async text(args: readonly string[], options?: RunOptions): Promise<string> {
+    return (await this.bytes(args, options)).toString();
+  }
+
+  /** The output of a command that prints one value. */
+  async line(args: readonly string[], options?: RunOptions): Promise<string> {
+    return (await this.text(args, options)).replace(/\n$/, '');
+  }
+
+  /** The output of a command that was given `-z`. */
+  async fields(args: readonly string[], options?: RunOptions): Promise<string[]> {
+    return (await this.text(args, options)).split('\0').slice(0, -1);
+  }
+
+  async #run(args: readonly string[], { input, accept = [] }: RunOptions): Promise<Buffer> {
+    const settings = [...SETTINGS, ...this.settings].flatMap((setting) => ['-c', setting]);
+    // Inside a hook, GIT_DIR and its like would point git at another repository.
+    const inherited = Object.entries(process.env).filter(([name]) => !/^GIT_/i.test(name));
+    const options = {
+      cwd: this.folder,
+      env: { ...Object.fromEntries(inherited), ...VARIABLES },
+      encoding: 'buffer',
+      maxBuffer: GIT_BYTES,
+      timeout: GIT_TIMEOUT,
+      killSignal: 'SIGKILL',
+      windowsHide: true,
+    } as const;
+    try {
+      return await new Promise<Buffer>((resolve, reject) => {
+        const child = execFile(this.file, ['--no-pager', ...settings, ...args], options, (error, stdout, stderr) => {
+          if (!error || accept.some((code) => code === error.code)) resolve(stdout);
+          else if (error.code === 'ERR_CHILD_PROCESS_STDIO_MAXBUFFER') reject(`it printed over ${GIT_BYTES} bytes`);
+          else if (error.killed) reject(`it took over ${GIT_TIMEOUT} ms`);
+          else if (typeof error.code === 'string') reject(error);
+          else reject(stderr.toString().trim().slice(0, QUOTED_TEXT) || `it ended with ${error.signal ?? error.code}`);
+        });
+        // If git ends before it has read everything, its exit says why.
+        child.stdin?.on('error', () => {}).end(input);
+      });
+    } catch (cause) {
+      throw new ProjectError(`git ${args[0]} failed: ${systemCause(cause)}`);
+    }
+  }
+}
+
+/** A pathspec that means just this path, whatever characters it has. */
+export function literal(path: string): string {
+  return `:(literal)${path}`;
+}

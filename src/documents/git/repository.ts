@@ -1,0 +1,67 @@
+import { existsSync } from 'node:fs';
+import { dirname, join, resolve } from 'node:path';
+import { onPath } from '../../sandbox/executable.js';
+import { ProjectError } from '../project-error.js';
+import { GitProgram, literal } from './program.js';
+
+export interface Repository {
+  /** Runs at the top of the working tree. */
+  readonly git: GitProgram;
+  /** From there to the project: empty, or ending in "/". */
+  readonly prefix: string;
+}
+
+/** The repository whose working tree holds `root`, if there is one. */
+export async function findRepository(root: string): Promise<Repository | undefined> {
+  const marker = markerAbove(resolve(root));
+  if (!marker) return undefined;
+  const file = onPath('git');
+  if (!file)
+    throw new ProjectError(`the project is in a git repository (${marker}), but git is not on PATH. Install it.`);
+  const git = new GitProgram(file, root);
+  let answer: string;
+  try {
+    answer = await git.line(['rev-parse', '--is-inside-work-tree', '--show-prefix']);
+  } catch (error) {
+    if (error instanceof ProjectError && error.message.includes('fatal: not a git repository (or any'))
+      return undefined;
+    throw error;
+  }
+  if (!answer.startsWith('true\n')) return undefined;
+  const [top, settings] = await Promise.all([git.line(['rev-parse', '--show-toplevel']), withoutFilters(git)]);
+  return { git: new GitProgram(file, top, settings), prefix: answer.slice('true\n'.length) };
+}
+
+function markerAbove(folder: string): string | undefined {
+  const marker = join(folder, '.git');
+  if (existsSync(marker)) return marker;
+  return dirname(folder) === folder ? undefined : markerAbove(dirname(folder));
+}
+
+/** Git has no one switch for content filters, so each that is configured is emptied by name. */
+async function withoutFilters(git: GitProgram): Promise<string[]> {
+  const keys = await git.fields(['config', '-z', '--name-only', '--get-regexp', '^filter\\.'], { accept: [1] });
+  return [...new Set(keys.map((key) => key.slice(0, key.lastIndexOf('.'))))].flatMap((filter) => {
+    // Such a name would not survive the command line, and the filter would run.
+    if (/[=\ufffd]/.test(filter)) {
+      throw new ProjectError(`git's config has ${JSON.stringify(filter)}, which cannot be turned off. Rename it.`);
+    }
+    return [`${filter}.clean=`, `${filter}.smudge=`, `${filter}.process=`, `${filter}.required=false`];
+  });
+}
+
+/** The commit that is checked out. There is none before a branch's first. */
+export async function headCommit(git: GitProgram): Promise<string | undefined> {
+  return (await git.line(['rev-parse', '--verify', '--quiet', 'HEAD'], { accept: [1] })) || undefined;
+}
+
+/** What a commit or tree holds at `path`. */
+export async function entryAt(
+  git: GitProgram,
+  tree: string,
+  path: string,
+): Promise<{ type: string; oid: string } | undefined> {
+  const [entry] = await git.fields(['ls-tree', '-z', tree, '--', literal(path)]);
+  const [, type, oid] = entry?.split(/[ \t]/) ?? [];
+  return type && oid ? { type, oid } : undefined;
+}

@@ -1,0 +1,44 @@
+import { isUtf8 } from 'node:buffer';
+import { type Dirent, readdirSync } from 'node:fs';
+import { join } from 'node:path';
+import { systemCause } from '../../protocols/text-file.js';
+import { ProjectError } from '../project-error.js';
+
+export interface Entry {
+  readonly path: string;
+  readonly kind: 'file' | 'directory';
+}
+
+/** The files and folders directly in `folder` ("" is the root), less links, devices and names that are not UTF-8. */
+export function childrenOf(root: string, folder: string): Entry[] {
+  let children: Dirent<Buffer>[];
+  try {
+    children = readdirSync(join(root, folder), { withFileTypes: true, encoding: 'buffer' });
+  } catch (error) {
+    throw new ProjectError(`cannot read the folder ${folder || root}: ${systemCause(error)}`);
+  }
+  return children
+    .filter((child) => (child.isFile() || child.isDirectory()) && isUtf8(child.name))
+    .map((child) => ({
+      path: folder ? `${folder}/${child.name}` : `${child.name}`,
+      kind: child.isFile() ? 'file' : 'directory',
+    }));
+}
+
+/** Every regular file below `root`, in no order, but for those in folders that are skipped. */
+export function* filesBelow(root: string, skip: (folder: string) => boolean = () => false): Generator<string> {
+  const folders = [''];
+  for (const folder of folders) {
+    for (const { path, kind } of childrenOf(root, folder)) {
+      if (kind === 'file') yield path;
+      else if (!skip(path)) folders.push(path);
+    }
+  }
+}
+
+/** Sorts by UTF-8 bytes, as git and Insitu do. JavaScript's own order differs for emoji. */
+export function inByteOrder<Item>(items: Iterable<Item>, key: (item: Item) => string = String): Item[] {
+  return Array.from(items, (item) => ({ item, bytes: Buffer.from(key(item)) }))
+    .sort((a, b) => Buffer.compare(a.bytes, b.bytes))
+    .map(({ item }) => item);
+}
