@@ -7,7 +7,8 @@ const TOKEN = new RegExp(
   [
     /--[^\n]*|\/\*[\s\S]*?(?:\*\/|$)/,
     /(?:'[^']*'?)+|(?:"[^"]*"?)+|(?:`[^`]*`?)+|\[[^\]]*\]?/,
-    /[:@#]?[\w$\u0080-\uffff]+/,
+    // To SQLite, a byte order mark before a word is white space.
+    /(?!\uFEFF)[:@#]?[\w$\u0080-\uffff]+/,
     /\S/,
   ]
     .map((part) => part.source)
