@@ -27,7 +27,7 @@ export async function patchOf(git: GitProgram, path: string): Promise<string> {
     .join('');
 }
 
-/** Ids are always seven digits, and no tab follows a name that has a space. */
+/** Ids are always seven digits, no tab follows a name that has a space, and an empty file has its two names too. */
 function withPlainHeader(section: string): string {
   const hunk = section.indexOf('\n@@ ');
   const end = hunk < 0 ? section.length : hunk;
@@ -35,5 +35,15 @@ function withPlainHeader(section: string): string {
     .slice(0, end)
     .replace(/^index (\w{7})\w+\.\.(\w{7})\w+/m, 'index $1..$2')
     .replace(/\t$/gm, '');
-  return header + section.slice(end);
+  return header + (section.slice(end) || namesOfEmptyFile(header));
+}
+
+function namesOfEmptyFile(header: string): string {
+  const [, names, change] = /^diff --git ([^\n]+)\n(new|deleted) file mode \d+\nindex \S+\n$/.exec(header) ?? [];
+  if (!names) return '';
+  // Without renames, the two names are equally long.
+  const half = (names.length - 1) / 2;
+  return change === 'new'
+    ? `--- /dev/null\n+++ ${names.slice(half + 1)}\n`
+    : `--- ${names.slice(0, half)}\n+++ /dev/null\n`;
 }
