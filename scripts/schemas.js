@@ -2,7 +2,9 @@
 import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { z } from 'zod';
 import { configSchema } from '../dist/cli/config-file.js';
+import { projectSchema } from '../dist/documents/project-config.js';
 import { manifestSchema as arbitraitorManifest } from '../dist/protocols/arbitraitor/manifest.js';
+import { manifestSchema as insituManifest } from '../dist/protocols/insitu/manifest.js';
 import * as forms from '../dist/protocols/xila/forms.js';
 import { manifestSchema } from '../dist/protocols/xila/manifest.js';
 import { report } from '../dist/protocols/xila/report-form.js';
@@ -16,6 +18,8 @@ const SCHEMAS = {
   'xila-run': run,
   'xila-assessment': assessment,
   'arbitraitor-manifest': arbitraitorManifest,
+  'insitu-manifest': insituManifest,
+  'insitu-project': projectSchema,
   report,
   config: configSchema,
 };

@@ -1,3 +1,4 @@
+export type { SyncOptions, SyncReport } from './documents/sync-options.js';
 export { createPlugin, type Plugin } from './host/create-plugin.js';
 export type { PluginOptions } from './host/options.js';
 export type { Report } from './protocols/xila/report-form.js';
@@ -16,3 +17,7 @@ export type { Permissions, SandboxMode } from './sandbox/permissions.js';
 /** Asks every intelligence plugin about one indicator. */
 export const lookup: typeof import('./scan/lookup.js').lookup = async (type, value, options) =>
   (await import('./scan/lookup.js')).lookup(type, value, options);
+
+/** Brings the generated regions of a project's Markdown files up to date. */
+export const sync: typeof import('./documents/sync.js').sync = async (start, options) =>
+  (await import('./documents/sync.js')).sync(start, options);

@@ -5,7 +5,7 @@ import { chooseBackend } from '../sandbox/backends.js';
 import { LaunchError } from '../sandbox/executable.js';
 import type { BackendName, Permissions, SandboxMode } from '../sandbox/permissions.js';
 import { ENGINES, engineOf } from './engines.js';
-import type { Listing } from './listing.js';
+import type { Applicant, Listing } from './listing.js';
 import { checkPolicy, decide, type PluginPolicy, type Policy, policyFor, rulePathsFor } from './policy.js';
 
 /** `none` is what `auto` comes to where no back end works. */
@@ -29,7 +29,9 @@ export interface Admission {
   readonly sandbox: SandboxInForce;
   /** What the operator should hear before plugins run. */
   warnings(listings: readonly Listing[], ids: readonly string[]): string[];
-  admit(listing: Listing): Admitted | Refused;
+  /** The part of that about settings for plugins that are not there. */
+  unknownIds(ids: readonly string[]): string[];
+  admit(listing: Applicant): Admitted | Refused;
 }
 
 const UNCONFINED =
@@ -41,6 +43,10 @@ const REFUSAL =
 export async function admission(policy: Policy): Promise<Admission> {
   checkPolicy(policy);
   const sandbox = await sandboxFor(checkSandboxMode(policy.sandbox));
+  const unknownIds = (ids: readonly string[]): string[] =>
+    Object.keys(policy.plugins ?? {})
+      .filter((id) => !ids.includes(id))
+      .map((id) => `there are settings for "${id}", but no such plugin. ${suggest(id, ids)}`);
   return {
     sandbox,
     warnings: (listings, ids) => [
@@ -51,10 +57,9 @@ export async function admission(policy: Policy): Promise<Admission> {
           ? `${engine.flag} is unused: it is for the bundled "${id}", which has been replaced`
           : [];
       }),
-      ...Object.keys(policy.plugins ?? {})
-        .filter((id) => !ids.includes(id))
-        .map((id) => `there are settings for "${id}", but no such plugin. ${suggest(id, ids)}`),
+      ...unknownIds(ids),
     ],
+    unknownIds,
     admit(listing) {
       const rulePaths = rulePathsFor(listing, policy);
       const engine = engineOf(listing);

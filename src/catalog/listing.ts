@@ -38,6 +38,9 @@ interface Listed {
   readonly unsupported?: string | undefined;
 }
 
+/** What the policy needs to know of a plugin. */
+export type Applicant = Pick<Listed, 'id' | 'bundled' | 'asks' | 'unsupported'>;
+
 export type XilaListing = Listed & { readonly protocol: 'xila'; readonly manifest: XilaManifest };
 export type ArbitraitorListing = Listed & { readonly protocol: 'arbitraitor'; readonly manifest: ArbitraitorManifest };
 

@@ -4,7 +4,7 @@ import { isWithin, real } from '../sandbox/paths.js';
 import type { Permissions, SandboxMode } from '../sandbox/permissions.js';
 import { shellQuote } from '../sandbox/shell-quote.js';
 import { ENGINES, type EngineInputs, engineOf } from './engines.js';
-import type { Listing } from './listing.js';
+import type { Applicant } from './listing.js';
 
 interface Grants {
   readonly allowNetwork?: boolean | undefined;
@@ -39,7 +39,7 @@ export function policyFor(id: string, { plugins = {} }: Policy): PluginPolicy {
 }
 
 /** A plugin's own `rule_paths`, after the input that a flag gives it if it is a bundled engine. */
-export function rulePathsFor(listing: Listing, policy: Policy): string[] {
+export function rulePathsFor(listing: Applicant, policy: Policy): string[] {
   const paths = [...(engineOf(listing)?.inputs(policy) ?? []), ...(policyFor(listing.id, policy).rulePaths ?? [])];
   return [...new Set(paths.map((path) => resolve(path)))];
 }
@@ -70,7 +70,7 @@ export function checkPolicy(policy: Policy): void {
 const asWord = (path: string): string => (/^[\w./+-]+$/.test(path) ? path : shellQuote(path));
 
 /** A plugin runs with all that it asks for, or not at all. A skip's reason names the flag that would lift it. */
-export function decide(listing: Listing, policy: Policy): Decision {
+export function decide(listing: Applicant, policy: Policy): Decision {
   const { id, asks, unsupported } = listing;
   if (unsupported) return { skip: unsupported };
   const own = policyFor(id, policy);

@@ -7,6 +7,7 @@ import { lookupCommand } from './lookup.js';
 import { pluginListCommand } from './plugin-list.js';
 import { pluginPinCommand } from './plugin-pin.js';
 import { scanCommand } from './scan.js';
+import { syncCommands } from './sync.js';
 import { printError } from './terminal.js';
 
 const program = new Command('outrigger')
@@ -16,6 +17,7 @@ const program = new Command('outrigger')
   .exitOverride();
 scanCommand(program);
 lookupCommand(program);
+syncCommands(program);
 const plugin = program.command('plugin').description('Work with plugins');
 pluginListCommand(plugin);
 pluginPinCommand(plugin);

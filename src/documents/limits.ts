@@ -1,13 +1,23 @@
 /** A document, a model, or a file that is included or read as a resource. */
 export const FILE_BYTES = 16 * 1024 * 1024;
 
-/** Capabilities that wait on one another. An extension can lie in its trace, so the host counts for itself. */
-export const CALL_DEPTH = 32;
+/** Entries in a trace. */
+export const CALL_DEPTH = 64;
+/** Calls to extensions that are open at once. An extension can lie in its trace, so the host counts for itself. */
+export const OPEN_INVOCATIONS = 1000;
+
+/** A resource's identifier, and one manifest's globs for a scheme with their choices spelt out. */
+export const IDENTIFIER_CHARACTERS = 4096;
+export const PERMISSION_CHARACTERS = 16_384;
+
+export const LISTED_DIAGNOSTICS = 10_000;
 
 /** One SQL query, in milliseconds, rows and bytes of result. */
 export const QUERY_TIMEOUT = 10_000;
 export const QUERY_ROWS = 100_000;
 export const QUERY_BYTES = 16 * 1024 * 1024;
+/** What queries may add to the memory that holds the tables. */
+export const QUERY_MEMORY = 256 * 1024 * 1024;
 
 /** One run of git, in milliseconds and bytes of output. */
 export const GIT_TIMEOUT = 20_000;

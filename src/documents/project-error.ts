@@ -8,3 +8,8 @@ export class ProjectError extends Error {
     super(message);
   }
 }
+
+/** For a part of the Insitu application that is not here. */
+export function leftOut(feature: string, line?: number): ProjectError {
+  return new ProjectError(`this needs a part of Insitu that Outrigger leaves out: ${feature}`, line);
+}

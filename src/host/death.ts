@@ -11,15 +11,14 @@ type Death = ExitStatus | 'stdin' | 'stdout';
 /** How a process was lost: that, or it outgrew its memory, or its sandbox could not be set up. */
 export type Loss = Death | 'memory' | 'unconfined';
 
-const ERROR_LINE = /^(?:[\w.]*(?:error|exception)\b.*:|panic:|fatal\b|thread .* panicked)/i;
+const ERROR_LINE = /^(?:<ref \*\d+> )?(?:[\w.]*(?:error|exception)\b.*:|panic:|fatal\b|thread .* panicked)/i;
 
 /** The line of stderr that best says what went wrong. Runtimes follow it with stack frames and their version. */
 export function tellingLine(stderr: string): string | undefined {
   const lines = stderr
     .split('\n')
     .map((line) => line.trimEnd())
-    .filter(Boolean)
-    .slice(-40);
+    .filter(Boolean);
   return lines.findLast((line) => ERROR_LINE.test(line)) ?? lines.at(-1)?.trim();
 }
 

@@ -22,7 +22,7 @@ export class Diagnosis {
   }
 
   ofLoss(loss: Loss, unfinished: string | undefined): Fault {
-    const { tail } = this.stderr;
+    const tail = this.stderr.lastWords;
     if (loss === 'unconfined') {
       const what = `the ${this.#prepared.launch.backend} sandbox could not be set up: ${tellingLine(tail) ?? 'it gave no reason'}`;
       return { code: 'sandbox', what, hint: 'Run "outrigger doctor".' };

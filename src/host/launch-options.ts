@@ -29,6 +29,8 @@ export interface LaunchOptions {
 /** Marks options as a manifest's. Its command is not trusted, and errors advise in its own words. */
 export interface FromManifest {
   readonly advise: GrantAdvice;
+  /** The host put the command's program there, in place of a placeholder. */
+  readonly hostNamedProgram?: boolean | undefined;
   /** The file that `digest` is of, if that is not the command's program. */
   readonly pinnedFile?: string | undefined;
 }
@@ -63,7 +65,7 @@ export function launchRequest(options: LaunchOptions, manifest: FromManifest | u
     command: [program, ...args],
     cwd: resolve(dir ?? '.'),
     ownsCwd: dir !== undefined,
-    hostWroteCommand: manifest === undefined,
+    hostWroteCommand: manifest === undefined || manifest.hostNamedProgram === true,
     env: Object.fromEntries(variables),
     digest,
     pinnedFile: manifest?.pinnedFile,

@@ -1,6 +1,9 @@
 import { StringDecoder } from 'node:string_decoder';
 import { messageOf } from '../rpc/error.js';
 
+/** How Go starts to die. It then prints the stack of every goroutine. */
+const HEADLINE = /^(?:fatal error|panic): .{1,500}/gm;
+
 /** Wraps a user's `onLog`. If it throws or rejects, that is one warning for each process and no more. */
 export function guardLog(onLog: (line: string) => unknown, plugin: string): (line: string) => void {
   let warned = false;
@@ -24,6 +27,7 @@ export class Stderr {
   readonly #onLine: ((line: string) => void) | undefined;
   readonly #decoder = new StringDecoder('utf8');
   #tail = '';
+  #headline = '';
   #line = '';
 
   constructor(limit: number, onLine: ((line: string) => void) | undefined) {
@@ -35,9 +39,16 @@ export class Stderr {
     return this.#tail;
   }
 
+  /** The tail, and after it the cause of a crash that the stack traces have pushed out. */
+  get lastWords(): string {
+    return this.#tail.includes(this.#headline) ? this.#tail : `${this.#tail}\n${this.#headline}`;
+  }
+
   push(chunk: Buffer): void {
     const text = this.#decoder.write(chunk);
-    this.#tail = (this.#tail + text).slice(-this.#limit);
+    const recent = this.#tail + text;
+    this.#headline = recent.match(HEADLINE)?.at(-1) ?? this.#headline;
+    this.#tail = recent.slice(-this.#limit);
     if (!this.#onLine) return;
     const lines = (this.#line + text).split(/\r?\n/);
     const open = lines.pop() ?? '';

@@ -9,3 +9,7 @@ export const pluginVersion = z.string().min(1, 'must not be empty').max(128, 'is
 /** Part of a command, a path or an environment. */
 export const systemText = z.string().regex(/^[^\0]*$/, 'must not hold a NUL character');
 export const variableName = z.string().regex(/^[A-Za-z_]\w*$/, 'must be the name of an environment variable');
+export const relativePath = systemText.regex(
+  /^(?![/\\]|\w:|(?:.*[/\\])?\.\.(?:[/\\]|$))/s,
+  'must be a relative path with no ".."',
+);

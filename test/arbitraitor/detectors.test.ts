@@ -1,12 +1,13 @@
 import { appendFileSync, readFileSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
-import { createPlugin, scan } from 'outrigger';
+import { createPlugin } from 'outrigger';
 import { arbitraitor } from 'outrigger/arbitraitor';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { digestOf, plainPlugin, requestLog, sdkPlugin } from '../support/arbitraitor.js';
 import { zip } from '../support/archives.js';
 import { checkLeaks } from '../support/leaks.js';
-import { folder, MIB, places, problems, statuses } from '../support/scan.js';
+import { needsSandbox } from '../support/sandbox.js';
+import { folder, MIB, places, problems, scan, statuses } from '../support/scan.js';
 
 checkLeaks();
 
@@ -16,6 +17,7 @@ const facts = (report) =>
   Object.fromEntries(report.findings.map(({ locations, description }) => [locations[0].path, JSON.parse(description)]));
 
 test('a plain loop that exits on shutdown without answering gets every component as a read-only file', async () => {
+  await needsSandbox('auto');
   const archive = await zip({ 'in/b.txt': 'inner' });
   const log = requestLog();
   const report = await run(plainPlugin(), { 'a.zip': archive, big: Buffer.alloc(33 * MIB, 'x') }, log);

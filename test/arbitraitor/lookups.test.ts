@@ -1,9 +1,10 @@
-import { lookup, scan } from 'outrigger';
+import { lookup } from 'outrigger';
 import { expect, test } from 'vitest';
 import { plainPlugin, requestLog } from '../support/arbitraitor.js';
 import { outrigger } from '../support/cli.js';
 import { checkLeaks } from '../support/leaks.js';
-import { folder, places, rawModule } from '../support/scan.js';
+import { USUAL_SANDBOX } from '../support/sandbox.js';
+import { folder, places, rawModule, scan } from '../support/scan.js';
 
 checkLeaks();
 
@@ -37,7 +38,10 @@ test('each indicator is looked up once, and a match is a finding wherever it was
 });
 
 test('lookup() gives the matches of every plugin', async () => {
-  const report = await lookup('domain', ' BAD[.]example. ', { modules: [feed(), feed({}, { id: 'other' })] });
+  const report = await lookup('domain', ' BAD[.]example. ', {
+    modules: [feed(), feed({}, { id: 'other' })],
+    sandbox: USUAL_SANDBOX,
+  });
   expect(report).toMatchObject({
     schema: 'outrigger/lookup/v1',
     indicator: { type: 'domain', value: 'bad.example' },

@@ -85,8 +85,7 @@ describe.each(BACKENDS)('under %s', (sandbox) => {
     function attempt(action: Action, target: (at: (name: string) => string) => string = () => '') {
       const at = tree(FILES);
       const command = language(at('plugin'), action, target(at));
-      // Go's stacks can push its message out of the stderr that is kept by default.
-      const options = { sandbox, dir: at('plugin'), command, limits: { stderrBytes: 64 * 1024 } };
+      const options = { sandbox, dir: at('plugin'), command };
       const run = (permissions = {}) => hosted({ ...options, permissions });
       return { at, run };
     }

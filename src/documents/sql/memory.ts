@@ -1,5 +1,4 @@
-/** What queries may add to the memory that holds the tables. */
-export const QUERY_MEMORY = 256 * 1024 * 1024;
+import { QUERY_MEMORY } from '../limits.js';
 
 const PAGE_BYTES = 65_536;
 

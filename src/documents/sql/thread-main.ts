@@ -1,7 +1,8 @@
 import { parentPort, workerData } from 'node:worker_threads';
 import sqlite from 'node-sqlite3-wasm';
+import { QUERY_MEMORY } from '../limits.js';
 import { ProjectError } from '../project-error.js';
-import { boundMemory, QUERY_MEMORY } from './memory.js';
+import { boundMemory } from './memory.js';
 import type { Answer, Contents, Query, Table } from './messages.js';
 import { select } from './select.js';
 import { createTables } from './tables.js';

@@ -1,0 +1,4 @@
+select path, title, status
+from documents
+where parent = 'guides'
+order by title

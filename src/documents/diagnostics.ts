@@ -1,0 +1,53 @@
+import { fullMessage } from '../catalog/full-message.js';
+import type { Diagnostic } from '../protocols/insitu/forms.js';
+import { clip, OutriggerError } from '../rpc/error.js';
+import { LISTED_DIAGNOSTICS } from './limits.js';
+import { byName } from './ordering.js';
+import { ProjectError } from './project-error.js';
+
+/** What a run has to say. */
+export class Diagnostics {
+  readonly #listed: Diagnostic[] = [];
+  #unlisted = 0;
+  hasErrors = false;
+
+  add({
+    severity,
+    message,
+    path = null,
+    line = null,
+    code = null,
+  }: Pick<Diagnostic, 'severity' | 'message'> & Partial<Diagnostic>): void {
+    this.hasErrors ||= severity === 'error';
+    if (this.#listed.length < LISTED_DIAGNOSTICS)
+      this.#listed.push({ severity, message: clip(message), path, line, code });
+    else this.#unlisted++;
+  }
+
+  /** Runs `work`, and turns a fault of the project or of an extension into an error at that place. */
+  async attempt<Result>(
+    place: { path?: string; line?: number },
+    work: () => Result | Promise<Result>,
+  ): Promise<Result | undefined> {
+    try {
+      return await work();
+    } catch (error) {
+      if (!(error instanceof ProjectError || error instanceof OutriggerError)) throw error;
+      const line = place.line ?? (error instanceof ProjectError && place.path ? error.line : undefined);
+      this.add({ severity: 'error', message: fullMessage(error), path: place.path, line });
+      return undefined;
+    }
+  }
+
+  sorted(): Diagnostic[] {
+    const inOrder = this.#listed.toSorted(
+      (a, b) => byName(a.path ?? '', b.path ?? '') || (a.line ?? 0) - (b.line ?? 0) || byName(a.message, b.message),
+    );
+    if (!this.#unlisted) return inOrder;
+    const message = `${this.#unlisted} more diagnostics are not listed`;
+    return [
+      ...inOrder,
+      { severity: this.hasErrors ? 'error' : 'warning', message, path: null, line: null, code: null },
+    ];
+  }
+}

@@ -1,0 +1,27 @@
+import type { Location } from '../protocols/insitu/forms.js';
+import { leftOut } from './project-error.js';
+import { readInside } from './project-paths.js';
+import { type Layout, layoutOf } from './regions.js';
+import { frontMatter } from './sql/front-matter.js';
+
+export interface Document extends Layout {
+  readonly path: string;
+  readonly text: string;
+}
+
+export function readDocument(root: string, path: string): Document {
+  const text = readInside(root, path);
+  const layout = layoutOf(text);
+  const aimed = layout.regions.find(({ options: { target } }) =>
+    /^frontmatter\b/.test(String(Object(target).kind ?? target)),
+  );
+  const asksInFrontMatter =
+    /^["']?insitu["']?\s*:/m.test(text) && Object(frontMatter(text).data.insitu).materializations;
+  if (aimed || asksInFrontMatter) throw leftOut('front-matter targets', aimed?.line ?? 1);
+  return { path, text, ...layout };
+}
+
+export function locationOf(path: string): Location {
+  const folders = path.split('/').slice(0, -1);
+  return { path, directory: folders.join('/'), root: '.', depth: folders.length };
+}

@@ -1,0 +1,107 @@
+import type { Admission } from '../catalog/admission.js';
+import { fullMessage } from '../catalog/full-message.js';
+import { asApplicant, openExtension } from '../catalog/insitu.js';
+import type { Policy } from '../catalog/policy.js';
+import type { Plugin } from '../host/create-plugin.js';
+import {
+  type Invocation,
+  KINDS,
+  type Kind,
+  type ResourceRead,
+  type ResourceRequest,
+  type Result,
+} from '../protocols/insitu/forms.js';
+import type { InsituContract } from '../protocols/insitu/protocol.js';
+import { clip, messageOf } from '../rpc/error.js';
+import { type Permit, permitting } from './identifiers.js';
+import { OPEN_INVOCATIONS } from './limits.js';
+import type { Package } from './packages.js';
+import { ProjectError } from './project-error.js';
+
+export interface ExtensionsSetup {
+  readonly root: string;
+  readonly policy: Policy;
+  readonly admission: Admission;
+  readonly onLog: ((plugin: string, line: string) => void) | undefined;
+  read(request: ResourceRequest, permit: Permit): Promise<ResourceRead>;
+}
+
+/** A failure that has been put into words that name its extension. It passes up a chain of calls unchanged. */
+class Explained extends ProjectError {}
+
+/** Causes that have been sent to extensions lately, to know them when they come back. */
+const REMEMBERED_CAUSES = 64;
+
+/** The processes of a project's extensions. Each starts on first use. */
+export class Extensions {
+  readonly #setup: ExtensionsSetup;
+  /** A plugin, or why it cannot run. */
+  readonly #plugins = new Map<string, Plugin<InsituContract> | string>();
+  readonly #causes = new Set<string>();
+  #open = 0;
+
+  constructor(packages: readonly Package[], setup: ExtensionsSetup) {
+    this.#setup = setup;
+    for (const each of packages) this.#plugins.set(each.manifest.name, this.#admit(each));
+  }
+
+  async call(extension: string, kind: Kind, invocation: Invocation): Promise<Result> {
+    const plugin = this.#plugins.get(extension) as Plugin<InsituContract> | string;
+    if (typeof plugin === 'string') throw new Explained(plugin);
+    if (this.#open >= OPEN_INVOCATIONS) {
+      throw new Explained(
+        `dependency cycle: ${OPEN_INVOCATIONS} calls are waiting on one another, the last to "${extension}"`,
+      );
+    }
+    this.#open++;
+    try {
+      return await plugin.call(KINDS[kind].method, invocation);
+    } catch (error) {
+      // Each extension on the way up wraps the cause in words of its own, which add nothing.
+      const message = fullMessage(error);
+      const cause = [...this.#causes].find((known) => message.includes(known.slice(0, 500)));
+      // One that cannot start would fail in the same way, after as long, for every other region.
+      const { method, code } = error as { method?: string; code?: string };
+      if (method !== KINDS[kind].method || code === 'crash-loop') {
+        this.#plugins.set(extension, message);
+        await plugin.close();
+      }
+      throw new Explained(cause ?? message);
+    } finally {
+      this.#open--;
+    }
+  }
+
+  async close(): Promise<void> {
+    await Promise.all([...this.#plugins.values()].map((plugin) => typeof plugin === 'string' || plugin.close()));
+  }
+
+  #admit(listing: Package): Plugin<InsituContract> | string {
+    const { root, policy, admission, onLog } = this.#setup;
+    const { name, permissions } = listing.manifest;
+    const terms = admission.admit(asApplicant(listing, policy));
+    if (terms.status !== 'admitted')
+      return terms.status === 'failed' ? terms.reason : `plugin "${name}" cannot run: ${terms.reason}`;
+    let permit: Permit;
+    try {
+      permit = permitting(permissions);
+    } catch (error) {
+      throw new ProjectError(`${listing.file}: ${messageOf(error)}`);
+    }
+    const read = (request: ResourceRequest): Promise<ResourceRead> => this.#read(name, request, permit);
+    return openExtension(listing, terms, { root, onLog: onLog && ((line) => onLog(name, line)), read });
+  }
+
+  async #read(extension: string, request: ResourceRequest, permit: Permit): Promise<ResourceRead> {
+    try {
+      return await this.#setup.read(request, permit);
+    } catch (error) {
+      const words = messageOf(error);
+      const whole = error instanceof Explained || words.startsWith('dependency cycle');
+      const cause = clip(whole ? words : `plugin "${extension}" asked for ${request.resource.slice(0, 200)}: ${words}`);
+      if (this.#causes.size >= REMEMBERED_CAUSES) this.#causes.clear();
+      this.#causes.add(cause);
+      throw new Error(cause);
+    }
+  }
+}

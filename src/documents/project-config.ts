@@ -1,0 +1,76 @@
+import { existsSync } from 'node:fs';
+import { join, resolve } from 'node:path';
+import { z } from 'zod';
+import { checkFile } from '../protocols/checked-file.js';
+import { relativePath } from '../protocols/manifest-fields.js';
+import { readTomlFile } from '../protocols/toml-file.js';
+import { usage } from '../rpc/options.js';
+import { ancestors, isFile, real } from '../sandbox/paths.js';
+import { leftOut } from './project-error.js';
+
+export const CONFIG_NAME = 'insitu.toml';
+/** Where Insitu's installer lists what it has installed. */
+const LOCK_NAME = 'insitu.lock';
+
+// biome-ignore format: a line for each subject
+const EXCLUDED = [
+  '.git/**', '.insitu/**', 'dist/**', 'site/**',
+  '.venv/**', '.pytest_cache/**', '.ruff_cache/**', '.pyrefly/**', '**/__pycache__/**',
+];
+
+const texts = z.array(z.string());
+
+export const projectSchema = z.strictObject({
+  version: z.literal(1).default(1),
+  sources: z
+    .strictObject({
+      include: texts.default(['**/*.md']),
+      exclude: texts.default(EXCLUDED),
+      respect_gitignore: z.boolean().default(true),
+    })
+    .prefault({}),
+  paths: z
+    .strictObject({
+      models: relativePath.default('insitu/models'),
+      templates: relativePath.default('insitu/templates'),
+      state: relativePath.optional(),
+    })
+    .prefault({}),
+  watch: z.strictObject({ debounce_ms: z.int().optional(), step_ms: z.int().optional() }).optional(),
+  extensions: z
+    .array(
+      z
+        .strictObject({
+          path: z.string().optional(),
+          source: z.string().optional(),
+          enabled: z.boolean().default(true),
+          allow_replace: texts.default([]),
+        })
+        .refine(({ source, enabled }) => source === undefined || !enabled, {
+          path: ['source'],
+          error: `needs Insitu's installer, which Outrigger leaves out. Put the extension in a folder, and give its "path"`,
+        })
+        .refine(({ path, source }) => (path ?? source) !== undefined, { path: ['path'], error: 'is missing' }),
+    )
+    .default([]),
+});
+
+export type ProjectConfig = z.output<typeof projectSchema>;
+
+/** The nearest folder at or above `start` that has an insitu.toml, with links resolved. */
+export function findRoot(start: string): string {
+  const place = real(resolve(start));
+  if (!place) throw usage(`there is no folder ${start}`);
+  const root = ancestors(place).find((folder) => isFile(join(folder, CONFIG_NAME)));
+  if (root) return root;
+  throw usage(`there is no ${CONFIG_NAME} in ${place} or above it`, 'An empty one marks the root of a project.');
+}
+
+export function readProjectConfig(root: string): ProjectConfig {
+  const lock = join(root, LOCK_NAME);
+  const installed =
+    existsSync(lock) &&
+    Object.values(readTomlFile(lock).value as object).some((value) => Array.isArray(value) && value.length);
+  if (installed) throw leftOut(`the installer, whose ${LOCK_NAME} lists extensions`);
+  return checkFile(readTomlFile(join(root, CONFIG_NAME)), projectSchema);
+}

@@ -1,0 +1,72 @@
+import { posix } from 'node:path';
+import type { Diagnostics } from './diagnostics.js';
+import { type Document, locationOf } from './document.js';
+import type { Engine } from './engine.js';
+import { FILE_BYTES } from './limits.js';
+import { cycleError, inOrder } from './ordering.js';
+import { regionBody } from './region-body.js';
+import { withBodies } from './regions.js';
+
+export interface Change {
+  readonly path: string;
+  readonly before: string;
+  readonly after: string;
+}
+
+const FILE = 'fs:file:';
+
+export async function validate(engine: Engine, diagnostics: Diagnostics): Promise<void> {
+  for (const name of engine.validators) {
+    const invocation = { name, options: {}, location: locationOf(''), value: null, trace: [] };
+    const result = await diagnostics.attempt({}, () => engine.invoke('validator', invocation));
+    for (const diagnostic of result?.diagnostics ?? []) diagnostics.add(diagnostic);
+  }
+}
+
+/** Renders every region from the files as they are, and returns the documents that would change. */
+export async function render(
+  documents: readonly Document[],
+  engine: Engine,
+  diagnostics: Diagnostics,
+): Promise<Change[]> {
+  const changes: Change[] = [];
+  /** For each document, the files that its regions read, and the line of the first region to read each. */
+  const reads = new Map<string, Map<string, number>>();
+  for (const { path, text, regions } of documents.filter((document) => document.regions.length)) {
+    const read = new Map<string, number>();
+    reads.set(path, read);
+    const bodies: string[] = [];
+    for (const { transform: name, options, line } of regions) {
+      const body = await diagnostics.attempt({ path, line }, async () => {
+        const result = await engine.invoke('transform', {
+          name,
+          options,
+          location: locationOf(path),
+          value: null,
+          trace: [],
+        });
+        for (const each of result.diagnostics)
+          diagnostics.add(each.path === null ? { ...each, path, line: each.line ?? line } : each);
+        const files = result.dependencies
+          .filter((each) => each.startsWith(FILE))
+          .map((each) => posix.normalize(each.slice(FILE.length)));
+        for (const file of files) if (!read.has(file)) read.set(file, line);
+        if (files.includes(path)) throw cycleError([path, path]);
+        return regionBody(result.content ?? '', text);
+      });
+      bodies.push(body ?? '');
+    }
+    read.delete(path);
+    const after = withBodies(text, regions, (_, index) => bodies[index] as string);
+    if (Buffer.byteLength(after) > FILE_BYTES)
+      diagnostics.add({ severity: 'error', message: `it would grow past the limit of ${FILE_BYTES} bytes`, path });
+    else if (after !== text) changes.push({ path, before: text, after });
+  }
+
+  const { cycle } = inOrder(new Map([...reads].map(([path, read]) => [path, [...read.keys()]])));
+  if (cycle) {
+    const [path = '', next = ''] = cycle;
+    diagnostics.add({ severity: 'error', message: cycleError(cycle).message, path, line: reads.get(path)?.get(next) });
+  }
+  return changes;
+}

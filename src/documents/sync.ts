@@ -1,0 +1,118 @@
+import { type Admission, admission } from '../catalog/admission.js';
+import { watchAbort } from '../rpc/abort.js';
+import { OutriggerError } from '../rpc/error.js';
+import { isWithin } from '../sandbox/paths.js';
+import { Diagnostics } from './diagnostics.js';
+import { type Document, readDocument } from './document.js';
+import { Engine } from './engine.js';
+import { Git } from './git/resources.js';
+import { loadPackages, type Package } from './packages.js';
+import { findRoot, readProjectConfig } from './project-config.js';
+import { sourceOf } from './regions.js';
+import { type Change, render, validate } from './render.js';
+import { listSources } from './sources.js';
+import { Models } from './sql/models.js';
+import type { SyncOptions, SyncReport } from './sync-options.js';
+import { writeChanges } from './write-changes.js';
+
+/**
+ * Brings the regions of the project at or above `start` up to date. It rejects only for bad options or an abort:
+ * whatever is wrong in the project is in the report's `diagnostics`.
+ */
+export async function sync(start: string, options: SyncOptions = {}): Promise<SyncReport> {
+  return (await syncWithChanges(start, options)).report;
+}
+
+/** The same, with the text of each document before and after. */
+export async function syncWithChanges(
+  start: string,
+  options: SyncOptions,
+): Promise<{ report: SyncReport; changes: Change[] }> {
+  const began = performance.now();
+  const root = findRoot(start);
+  const admitting = await admission(options);
+  const diagnostics = new Diagnostics();
+  const documents: Document[] = [];
+  const rendered = await diagnostics.attempt({}, () => runPass(root, options, admitting, documents, diagnostics));
+  if (options.signal?.aborted)
+    throw new OutriggerError('aborted', 'the work was aborted', { cause: options.signal.reason });
+  if (rendered && !diagnostics.hasErrors && !options.check)
+    await diagnostics.attempt({}, () => writeChanges(root, rendered));
+
+  const changes = diagnostics.hasErrors ? [] : (rendered ?? []);
+  const stale = options.check ? changes : [];
+  for (const { path } of stale)
+    diagnostics.add({ severity: 'error', message: 'it is stale: run "outrigger sync"', path, code: 'stale' });
+  const report = {
+    scanned: documents.length,
+    materializations: documents.reduce((count, { regions }) => count + regions.length, 0),
+    changed: changes.map(({ path }) => path),
+    diagnostics: diagnostics.sorted(),
+    elapsed_ms: Math.round(performance.now() - began),
+  };
+  return { report, changes };
+}
+
+/** Reads the project into `documents`, validates it, and renders it. It stops after the first step with an error. */
+async function runPass(
+  root: string,
+  options: SyncOptions,
+  admitting: Admission,
+  documents: Document[],
+  diagnostics: Diagnostics,
+): Promise<Change[]> {
+  const config = readProjectConfig(root);
+  const packages = loadPackages(root, config);
+  for (const message of warnings(root, packages, admitting)) diagnostics.add({ severity: 'warning', message });
+
+  const { include, exclude, respect_gitignore: respectGitignore } = config.sources;
+  const git = new Git(root);
+  const kept = [config.paths.models, config.paths.templates];
+  const { documents: paths, entries } = await listSources(root, { include, exclude, respectGitignore, kept }, git);
+  for (const path of paths) {
+    const document = await diagnostics.attempt({ path }, () => readDocument(root, path));
+    if (document) documents.push(document);
+    for (const line of document?.nearMisses ?? []) {
+      diagnostics.add({
+        severity: 'warning',
+        message: "this is only text: a line break must follow a region's transform",
+        path,
+        line,
+      });
+    }
+  }
+  if (diagnostics.hasErrors) return [];
+
+  const sources = documents.map(({ path, text, regions }) => ({ path, source: sourceOf(text, regions) }));
+  const models = new Models({ root, modelsFolder: config.paths.models, documents: sources, entries });
+  const engine = new Engine(packages, {
+    root,
+    git,
+    models,
+    exclude,
+    policy: options,
+    admission: admitting,
+    onLog: options.onLog,
+  });
+  const close = (): Promise<unknown> => Promise.all([engine.close(), models.close()]);
+  const unwatch = options.signal && watchAbort(options.signal, close);
+  try {
+    if (options.signal?.aborted) return [];
+    await validate(engine, diagnostics);
+    return diagnostics.hasErrors ? [] : await render(documents, engine, diagnostics);
+  } finally {
+    unwatch?.();
+    await close();
+  }
+}
+
+function warnings(root: string, packages: readonly Package[], admitting: Admission): string[] {
+  const around = packages.filter(({ dir }) => isWithin(root, dir));
+  return [
+    ...admitting.unknownIds(packages.map(({ manifest }) => manifest.name)),
+    ...around.map(
+      ({ manifest }) =>
+        `the project lies inside the folder of extension "${manifest.name}", which can therefore read all of it`,
+    ),
+  ];
+}

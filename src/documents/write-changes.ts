@@ -1,0 +1,40 @@
+import { join } from 'node:path';
+import { Draft } from '../catalog/replace-file.js';
+import { atExit } from '../host/at-exit.js';
+import { systemCause } from '../protocols/text-file.js';
+import { ProjectError } from './project-error.js';
+import { readInside } from './project-paths.js';
+import type { Change } from './render.js';
+
+/** Writes every draft before it renames any, so that a full disk or an edit meanwhile leaves all as it was. */
+export async function writeChanges(root: string, changes: readonly Change[]): Promise<void> {
+  if (changes.length === 0) return;
+  const drafts = changes.map((change) => ({ ...change, draft: new Draft(join(root, change.path)) }));
+  const discard = (): void => {
+    for (const { draft } of drafts) draft.discard();
+  };
+  const forget = atExit({ cleanUp: discard, command: ['rm', '-f', ...drafts.map(({ draft }) => draft.path)] });
+  const each = (step: (change: (typeof drafts)[number]) => void, outcome: (done: number) => string): void => {
+    for (const [done, change] of drafts.entries()) {
+      try {
+        step(change);
+      } catch (error) {
+        throw new ProjectError(`cannot write ${change.path}: ${systemCause(error)}. ${outcome(done)}`);
+      }
+    }
+  };
+  const nothing = (): string => 'Nothing was written';
+  try {
+    each(({ draft, after }) => draft.write(after), nothing);
+    each(({ path, before }) => {
+      if (readInside(root, path) !== before) throw new Error('it has changed since it was read');
+    }, nothing);
+    each(
+      ({ draft }) => draft.commit(),
+      (done) => (done ? `The ${done} before it were written` : nothing()),
+    );
+  } finally {
+    discard();
+    await forget();
+  }
+}

@@ -1,0 +1,76 @@
+import { type Host, serve } from '../../plugin/serve.js';
+import { usage } from '../../rpc/options.js';
+import { ownManifest } from '../own-manifest.js';
+import type { Context, Extension } from './extension.js';
+import { type Invocation, KINDS, type Kind } from './forms.js';
+import { describeSchemas, invoke, type Registration, refusal } from './invoke.js';
+import { MANIFEST_NAME, readManifest } from './manifest.js';
+import { type InsituContract, insitu } from './protocol.js';
+
+/** Starts an Insitu extension: register its capabilities, then call `serve()`. */
+export function createExtension(): Extension {
+  const registered: Registration[] = [];
+  const register = (registration: Registration): Extension => {
+    const { kind, name } = registration;
+    if (registered.some((other) => other.kind === kind && other.name === name))
+      throw usage(`the ${kind} "${name}" is registered twice`);
+    registered.push(registration);
+    return extension;
+  };
+  // The schemas give the arguments their types, and `invoke` has checked them by the time that a handler runs.
+  const withOptions =
+    (kind: Kind) =>
+    (name: string, schemas: Registration['schemas'], handler: (options: never, context: Context) => unknown) =>
+      register({ kind, name, schemas, run: ({ options, context }) => handler(options as never, context) });
+  const extension: Extension = {
+    transform: withOptions('transform'),
+    resource: withOptions('resource'),
+    renderer: (name, schemas, handler) =>
+      register({
+        kind: 'renderer',
+        name,
+        schemas,
+        run: ({ value, options, context }) => handler(value as never, options as never, context),
+      }),
+    validator: (name, handler) =>
+      register({ kind: 'validator', name, schemas: {}, run: ({ context }) => handler(context) }),
+    serve: () => serveExtension(registered),
+  };
+  return extension;
+}
+
+function serveExtension(registered: readonly Registration[]): void {
+  const { name, version } = ownManifest(MANIFEST_NAME, readManifest);
+  let root = '';
+  const handle = (kind: Kind) => (invocation: Invocation, host: Host<InsituContract>) => {
+    const found = registered.find((each) => each.kind === kind && each.name === invocation.name);
+    if (!found) throw refusal(`there is no ${kind} "${invocation.name}"`);
+    return invoke(found, invocation, root, host);
+  };
+  const schemasOf = (kind: string) =>
+    Object.fromEntries(
+      registered.filter((each) => each.kind === kind).map((each) => [each.name, describeSchemas(each)]),
+    );
+  const about = `${name} ${version} is an Insitu extension.\nTo use it, list its folder under [[extensions]] in insitu.toml, and run: outrigger sync`;
+
+  const server = serve(
+    insitu,
+    {
+      'insitu.initialize'(greeting) {
+        root = greeting.root;
+        return {
+          name,
+          version,
+          protocol: 1,
+          capabilities: Object.fromEntries(Object.keys(KINDS).map((kind) => [kind, schemasOf(kind)])),
+        };
+      },
+      'insitu.resource': handle('resource'),
+      'insitu.transform': handle('transform'),
+      'insitu.render': handle('renderer'),
+      'insitu.validate': handle('validator'),
+      'insitu.shutdown': (): void => server.close(),
+    },
+    { about },
+  );
+}

@@ -1,0 +1,201 @@
+import { once } from 'node:events';
+import {
+  chmodSync,
+  cpSync,
+  mkdirSync,
+  readdirSync,
+  rmSync,
+  statSync,
+  symlinkSync,
+  watch,
+  writeFileSync,
+} from 'node:fs';
+import { join } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import { expect, onTestFinished, test, vi } from 'vitest';
+import { inShell, MAIN, outrigger, start } from '../support/cli.js';
+import { commitAll, project, read, region, said, snapshot, sync } from '../support/insitu.js';
+import { checkLeaks } from '../support/leaks.js';
+import { folder } from '../support/scan.js';
+
+checkLeaks();
+
+const ROOT = fileURLToPath(new URL('../..', import.meta.url));
+const NOTE = { 'note.txt': 'one\ntwo\nthree\n' };
+const including = (options = '', body = '\n', path = 'note.txt') =>
+  region('include', `path = "${path}"${options && `\n${options}`}`, body);
+
+test('check shows a diff and writes nothing, sync writes, and a second sync changes nothing', async () => {
+  const root = project({
+    ...NOTE,
+    'docs/a.md': `# A\n${including('raw = true', '\nold \x1b[2J\n', '../note.txt')}The end`,
+  });
+  chmodSync(join(root, 'docs/a.md'), 0o640);
+  const run = (...args) => outrigger(args, { cwd: join(root, 'docs') });
+  const before = snapshot(root);
+  expect(await run('check')).toMatchObject({
+    status: 1,
+    stdout: expect.stringMatching(/^stale: docs\/a.md\n.*-old \\u001b\[2J\n.*\+one\n.*Stale: 1 document/s),
+  });
+  expect(JSON.parse((await run('check', '--json')).stdout)).toEqual({
+    scanned: 1,
+    materializations: 1,
+    changed: ['docs/a.md'],
+    diagnostics: [{ severity: 'error', message: expect.any(String), path: 'docs/a.md', line: null, code: 'stale' }],
+    elapsed_ms: expect.any(Number),
+  });
+  expect(snapshot(root)).toEqual(before);
+
+  expect(await run('sync')).toMatchObject({ status: 0, stdout: 'wrote docs/a.md\nCurrent: 1 region in 1 document.\n' });
+  expect(read(root, 'docs/a.md')).toBe(
+    `# A\n${including('raw = true', '\n\none\ntwo\nthree\n\n', '../note.txt')}The end`,
+  );
+  expect(statSync(join(root, 'docs/a.md')).mode & 0o777).toBe(0o640);
+  const after = snapshot(root);
+  expect([(await run('sync')).status, (await run('check')).status, snapshot(root)]).toEqual([0, 0, after]);
+});
+
+test('a file with CRLF and a BOM keeps them', async () => {
+  const windows = (text) => `\ufeff${text.replaceAll('\n', '\r\n')}`;
+  const root = project({ ...NOTE, 'a.md': windows(including()) });
+  await sync(root);
+  expect(read(root)).toBe(windows(including('', '\n\n```txt\none\ntwo\nthree\n```\n\n')));
+});
+
+test.each([
+  ['start = 2\nend = 2\nlanguage = "sh"', NOTE, '```sh\ntwo\n```'],
+  ['start = 3\nend = 9\nraw = true', NOTE, 'three'],
+  ['', { 'note.txt': '```js\nx\n```\n' }, '````txt\n```js\nx\n```\n````'],
+])('include with %j', async (options, files, content) => {
+  const root = project({ ...files, 'a.md': including(options) });
+  await sync(root);
+  expect(read(root)).toBe(including(options, `\n\n${content}\n\n`));
+});
+
+test.each([
+  ['a missing file', { 'b.md': including('', '\n', 'absent') }, /^b.md:1: cannot read absent/],
+  ['a path outside', { 'b.md': including('', '\n', '..') }, /leads outside the project/],
+  ['lines that are not there', { 'b.md': including('start = 7') }, /has start 7 and end 3/],
+  ['a mistyped transform', { 'b.md': region('inclde') }, /Did you mean "include"/],
+  [
+    'a region that reads its own document',
+    { 'b.md': including('', '\n', './b.md') },
+    /^b.md:1: dependency cycle: b.md -> b.md/,
+  ],
+  [
+    'two that read each other',
+    { 'b.md': including('', '\n', 'c.md'), 'c.md': including('', '\n', 'b.md') },
+    /cycle: b.md -> c.md -> b.md/,
+  ],
+  ['an unclosed region', { 'b.md': '\n<!-- insitu:begin include\n-->' }, /^b.md:2: this region has no/],
+  ['a document in UTF-16', { 'b.md': Buffer.from('\ufeffhello', 'utf16le') }, /not UTF-8/],
+  ['the tree transform', { 'b.md': region('tree') }, /leaves out: the "tree" transform/],
+  ['the sql transform', { 'b.md': region('sql') }, /leaves out: the "sql" transform/],
+  [
+    'Jinja',
+    { 'b.md': region('materialize', 'source = "sql"\nmodel = "m"'), 'insitu/models/m.sql': 'select 1' },
+    /leaves out: Jinja templates/,
+  ],
+  [
+    'a front-matter target',
+    { 'b.md': '---\ninsitu:\n  materializations: {x: {}}\n---\n' },
+    /leaves out: front-matter targets/,
+  ],
+  [
+    'a region aimed at front matter',
+    { 'b.md': including('target = "frontmatter:/generated/x"') },
+    /front-matter targets/,
+  ],
+  ['a remote extension', { 'insitu.toml': '[[extensions]]\nsource = "somewhere"' }, /insitu.toml:2: .*installer/],
+  ['an installed extension', { 'insitu.lock': 'version = 1\n[[extensions]]\nname = "x"' }, /leaves out: the installer/],
+  ['a mistyped setting', { 'insitu.toml': '[sources]\nexlude = []' }, /insitu.toml:2: .*Did you mean "exclude"/],
+])('after %s, nothing is written', async (_, files, words) => {
+  const root = project({ ...NOTE, 'a.md': including(), ...files });
+  const before = snapshot(root);
+  const report = await sync(root);
+  expect([said(report), report.changed, snapshot(root)]).toEqual([[expect.stringMatching(words)], [], before]);
+});
+
+test('errors exit with 2', async () => {
+  const broken = project({ 'a.md': region('absent') });
+  for (const command of ['sync', 'check']) {
+    expect(await outrigger([command, '--root', broken])).toMatchObject({
+      status: 2,
+      stdout: expect.stringMatching(/^error: a.md:1: .*\nFailed: 1 error/),
+    });
+  }
+  expect(await outrigger(['sync', '--root', folder()])).toMatchObject({
+    status: 2,
+    stderr: expect.stringContaining('there is no insitu.toml'),
+  });
+});
+
+test('a marker on one line is text, with a warning', async () => {
+  const report = await sync(project({ 'a.md': '<!-- insitu:begin include path="x" -->\n<!-- insitu:end -->\n' }));
+  expect(report).toMatchObject({ materializations: 0, diagnostics: [{ severity: 'warning', path: 'a.md', line: 1 }] });
+});
+
+test('a document that is edited during the run is not overwritten, and no other is written', async () => {
+  const code = ".transform('t', {}, () => (console.log('rendering'), 'new'))";
+  const root = project({ 'a.md': region('t'), 'b.md': region('t') }, { e: { capabilities: ['transform t'], code } });
+  const report = await sync(root, { onLog: () => writeFileSync(join(root, 'b.md'), 'edited') });
+  expect(said(report)).toEqual(['cannot write b.md: it has changed since it was read. Nothing was written']);
+  expect([read(root), read(root, 'b.md'), readdirSync(root)]).toEqual([
+    region('t'),
+    'edited',
+    ['a.md', 'b.md', 'e', 'insitu.toml'],
+  ]);
+});
+
+test('a full disk leaves every document as it was', async () => {
+  const root = project({
+    ...NOTE,
+    'big.txt': 'line\n'.repeat(100_000),
+    'a.md': including(),
+    'b.md': including('', '\n', 'big.txt'),
+  });
+  const before = snapshot(root);
+  expect(await inShell('ulimit -f 64; "$@"', ['sync', '--root', root])).toMatchObject({
+    status: 2,
+    stdout: expect.stringContaining('cannot write b.md'),
+  });
+  expect(snapshot(root)).toEqual(before);
+});
+
+test.each([
+  ['the first draft appears', /\.tmp$/],
+  ['the first document is replaced', /\.md$/],
+])('after a kill when %s, every document is whole and no draft is left', async (_, sign) => {
+  const names = Array.from({ length: 300 }, (_, index) => `${index}.md`);
+  const content = 'line\n'.repeat(5000);
+  const root = project({
+    'note.txt': content,
+    ...Object.fromEntries(names.map((name) => [name, including('raw = true')])),
+  });
+  const watcher = watch(root);
+  onTestFinished(() => watcher.close());
+  const running = start([process.execPath, MAIN, 'sync', '--root', root]);
+  while (!sign.test((await once(watcher, 'change'))[1]));
+  running.signal('SIGKILL');
+  await running.ended;
+  const whole = [including('raw = true'), including('raw = true', `\n\n${content}\n`)];
+  expect(names.filter((name) => !whole.includes(read(root, name)))).toEqual([]);
+  await vi.waitFor(() => expect(readdirSync(root).filter((name) => name.endsWith('.tmp'))).toEqual([]), 15_000);
+});
+
+test('the example project renders its table and its history, and finds a broken link', async () => {
+  const root = folder();
+  cpSync(join(ROOT, 'examples/handbook'), root, { recursive: true });
+  mkdirSync(join(root, 'node_modules'));
+  symlinkSync(ROOT, join(root, 'node_modules/outrigger'));
+  symlinkSync(join(ROOT, 'node_modules/zod'), join(root, 'node_modules/zod'));
+  writeFileSync(join(root, 'guides/odd name.md'), '---\ntitle: A | <b>\n---\n');
+  commitAll(root, 'Add *three* guides');
+  expect((await sync(root)).diagnostics).toEqual([]);
+  expect(read(root, 'README.md')).toContain(
+    '| [A \\| \\<b\\>](guides/odd%20name.md) |  |\n| [Releasing](guides/releasing.md) | current |',
+  );
+  expect(read(root, 'README.md')).toContain('- 2031-04-05: Add \\*three\\* guides');
+  rmSync(join(root, 'guides/rolling-back.md'));
+  expect((await sync(root)).diagnostics).toMatchObject([{ path: 'guides/releasing.md', code: 'broken-link' }]);
+});
