@@ -6,7 +6,7 @@ import type { Window } from './windows.js';
 export const ADDRESS_ANCHOR = String.raw`\.(?<=\d\.)\d{1,3}\.\d{1,3}\.\d{1,3}(?![\w-]|\.\w)`;
 
 const INSIDE_WORD = /(?<!\\(?=[nrt]))[\w.]$/;
-const VERSION = /(?:version|(?<![a-z])(?:ver|v|rev|release|build|section|oid)|§)\W{0,8}$/i;
+const VERSION = /(?:version|(?<![a-z])(?:ver|v8?|rev|release|build|section|oid)|§)\W{0,8}$/i;
 const NETWORK =
   /(?:(?:host(?:name)?|addr(?:ess)?|server|proxy|gateway|dns|(?<![a-z])(?:ip(?:v4)?|connect|nc|ssh|ping|curl|wget))(?:e?s)?["'\s:=([\\]{1,8}|\/dev\/(?:tcp|udp)\/)$/i;
 const PORT = /^:\d{2,5}(?!\w|[.:]\d)/;

@@ -1,7 +1,7 @@
 import { textBefore } from './context.js';
 import { hostAt } from './host.js';
-import { isIdentifier } from './identifiers.js';
 import { URL_LENGTH } from './limits.js';
+import { isIdentifier, isReference } from './noise.js';
 import { schemeBefore } from './schemes.js';
 import { SLASH, tailAt } from './tail.js';
 import type { Window } from './windows.js';
@@ -38,7 +38,7 @@ export function urlAt(window: Window, colon: number, after: number): { endpoint?
   // Neither a lookup nor a report uses the user and password, so they stay here.
   const url = `${scheme}://${text.slice(hostStart, portEnd)}${tail}`;
   if (isIdentifier(url, textBefore(text, colon - scheme.length))) return { end };
-  return { endpoint: isTemplate || end - after > URL_LENGTH ? { host } : { host, url }, end };
+  return { endpoint: isTemplate || isReference(url) || end - after > URL_LENGTH ? { host } : { host, url }, end };
 }
 
 function lengthAt(pattern: RegExp, text: string, index: number): number {

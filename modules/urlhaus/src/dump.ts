@@ -3,7 +3,7 @@ import { fieldsOf } from './fields.js';
 import { TAG_LENGTH, TAGS_PER_MATCH } from './limits.js';
 import { type Keys, refanged, urlKeys } from './normalise.js';
 
-const HEADER = /^(?=.*\b(?:dateadded|url_status)\b).*?(?:^|[#,;\t|])[ "]*url[ "]*(?:[,;\t|]|$)/i;
+const HEADER = /^(?=.*\b(?:date[ _]?added|url[ _]status)\b).*?(?:^|[#,;\t|])[ "]*url[ "]*(?:[,;\t|]|$)/i;
 const HEADERLESS_ROW = /^"?\d+"?,"?\d{4}-\d\d-\d\d /;
 const COLUMNS = 'id dateadded url url_status last_online threat tags urlhaus_link reporter'.split(' ');
 const TIME = /^(\d{4}-\d\d-\d\d)(?:[ T](\d\d:\d\d(?::\d\d)?)(?:\.\d+)? ?(?:UTC|Z|([+-]\d\d:?\d\d))?)?$/;
@@ -11,7 +11,8 @@ const TIME = /^(\d{4}-\d\d-\d\d)(?:[ T](\d\d:\d\d(?::\d\d)?)(?:\.\d+)? ?(?:UTC|Z
 /** Reads the rows under one header of a URLhaus dump. */
 export class Dump {
   readonly #separator: string;
-  readonly #columns: readonly string[];
+  readonly #width: number;
+  readonly #places: ReadonlyMap<string, number>;
   /** Most rows repeat the tags of another, and share its list. */
   readonly #tags = new Map<string, string[]>();
 
@@ -19,11 +20,7 @@ export class Dump {
   static under(line: string): Dump | undefined {
     const separator = /[,;\t|]/.exec(line)?.[0];
     if (!separator || !HEADER.test(line)) return undefined;
-    const names = fieldsOf(line.replace(/^#+/, ''), separator);
-    return new Dump(
-      separator,
-      names.map((name) => name.toLowerCase().replace(/^#\s*|\s*\(utc\)$/g, '')),
-    );
+    return new Dump(separator, fieldsOf(line.replace(/^#+/, ''), separator));
   }
 
   /** The dump that starts with this row. Filtering a dump with grep leaves it without a header. */
@@ -35,15 +32,18 @@ export class Dump {
 
   private constructor(separator: string, columns: readonly string[]) {
     this.#separator = separator;
-    this.#columns = columns;
+    this.#width = columns.length;
+    const names = columns.map(lettersOf);
+    const present = COLUMNS.filter((name) => names.includes(lettersOf(name)));
+    this.#places = new Map(present.map((name) => [name, names.indexOf(lettersOf(name))]));
   }
 
   read(line: string): [Keys, Entry] {
     const fields = fieldsOf(line, this.#separator);
-    if (fields.length !== this.#columns.length) {
-      throw new Error(`the dump has ${this.#columns.length} columns, and this row has ${fields.length}`);
+    if (fields.length !== this.#width) {
+      throw new Error(`the dump has ${this.#width} columns, and this row has ${fields.length}`);
     }
-    const field = (name: string): string => fields[this.#columns.indexOf(name)] ?? '';
+    const field = (name: string): string => fields[this.#places.get(name) ?? fields.length] ?? '';
     const time = (name: string): number | undefined => secondsOf(field(name), name);
     const keys = urlKeys(refanged(field('url')));
     if (!keys) throw new Error('the column "url" does not hold a URL');
@@ -62,6 +62,11 @@ export class Dump {
     this.#tags.set(copy, tags);
     return tags;
   }
+}
+
+/** The feeds by country say "Dateadded (UTC)", and people retype a header with spaces and capitals. */
+function lettersOf(column: string): string {
+  return column.toLowerCase().replace(/\(utc\)|[^a-z]/g, '');
 }
 
 /** URLhaus gives its times in UTC, without saying so in the row. */

@@ -24,7 +24,7 @@ export function* linesOf(file: string): Iterable<string> {
       yield* lines;
       if (rest.length > LINE_LENGTH) throw new Error('the line has over a million characters, so this is not a feed');
     }
-    yield rest + decoder.decode();
+    yield (rest + decoder.decode()).trimEnd();
   } finally {
     closeSync(descriptor);
   }

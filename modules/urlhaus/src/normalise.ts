@@ -12,6 +12,8 @@ export interface Keys {
 export const TYPES = ['url', 'domain', 'ip', 'sha256'];
 
 const URL_PARTS = /^([a-z][a-z\d+.-]*:\/\/)(?:[^/?#]*@)?([^/?#]+)([^#]*)/i;
+/** After a scheme and host that are not defanged, `[.]` in a path is meant as it stands. */
+const ORDINARY_START = /^https?:\/\/[\w.:-]+\//;
 const MAPPED_IPV4 = /^::ffff:([\da-f]{1,4}):([\da-f]{1,4})$/;
 /** Escaped, these mean something else than they do bare. */
 const DELIMITERS = '%/\\?#&=+';
@@ -22,6 +24,7 @@ export function keysOf({ type, value }: Indicator): Keys {
 }
 
 export function refanged(text: string): string {
+  if (ORDINARY_START.test(text)) return text;
   return text
     .replace(/^h(?:xx|\*\*)p(?=s?[[:])/i, 'http')
     .replace(/^fxp(?=[[:])/i, 'ftp')

@@ -20,3 +20,11 @@ const WELL_KNOWN = new RegExp(
 export function isIdentifier(url: string, before: string): boolean {
   return WELL_KNOWN.test(url) || DECLARATION.test(before);
 }
+
+/** TypeScript's declarations alone hold 7,000 of these, and a node_modules may have many copies of them. */
+const REFERENCE = /^https:\/\/(?:developer\.mozilla\.org\/(?:[\w-]+\/)?docs|spdx\.org\/licenses)\//;
+
+/** Whether a URL is a page of a reference work that code cites by the thousand. */
+export function isReference(url: string): boolean {
+  return REFERENCE.test(url);
+}
