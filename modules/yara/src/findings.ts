@@ -6,6 +6,7 @@ import { severityOf } from './severity.js';
 export interface RuleMatch {
   readonly identifier: string;
   readonly namespace: string;
+  readonly isPrivate: boolean;
   readonly metadata: readonly { readonly identifier: string; readonly value: unknown }[];
   readonly patterns: readonly {
     readonly isPrivate: boolean;
@@ -19,10 +20,12 @@ export function toFindings(
   content: Buffer,
   fileNames: ReadonlyMap<string, string>,
 ): Finding[] {
-  const placed = matches.map((rule) => {
-    const offsets = offsetsOf(rule);
-    return { rule, count: offsets.length, listed: offsets.slice(0, PLACES_PER_RULE) };
-  });
+  const placed = matches
+    .filter(({ isPrivate }) => !isPrivate)
+    .map((rule) => {
+      const offsets = offsetsOf(rule);
+      return { rule, count: offsets.length, listed: offsets.slice(0, PLACES_PER_RULE) };
+    });
   const lines = linesAt(
     content,
     placed.flatMap(({ listed }) => listed),

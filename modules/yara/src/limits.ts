@@ -8,5 +8,5 @@ export const PLACES_PER_RULE = 32;
 export const DESCRIPTION_LENGTH = 1000;
 
 // YARA-X makes a WebAssembly instance for every scan and never frees it, so its thread is replaced at either mark.
-export const SCANS_PER_THREAD = 1000;
+export const SCANS_PER_THREAD = 500;
 export const GROWTH_PER_THREAD = 256 * MIB;
