@@ -63,6 +63,7 @@ export const configSchema = z.strictObject({
     .optional(),
   format: word.optional(),
   output: word.optional(),
+  baseline: word.optional(),
   fail_on: z.enum([...SEVERITIES, 'never']).optional(),
   ...grants,
   sandbox: z.enum(SANDBOX_MODES).optional(),
@@ -70,7 +71,7 @@ export const configSchema = z.strictObject({
   plugins: z.record(z.string(), pluginTable).optional(),
 });
 
-const PATH_KEYS: readonly string[] = ['modules', 'rules', 'clamav', 'feed', 'output', 'allow_read'];
+const PATH_KEYS: readonly string[] = ['modules', 'rules', 'clamav', 'feed', 'output', 'baseline', 'allow_read'];
 /** Keys that would pass for a plugin's settings, while whoever wrote them believes that the host obeys them. */
 const NOT_SETTINGS: readonly (readonly [RegExp, string])[] = [
   [/^(?:sandbox|fail_on|modules)$/, 'It applies to all plugins: move it above the first [table].'],

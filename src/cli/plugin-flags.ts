@@ -42,7 +42,7 @@ export function withPluginFlags(command: Command): Command {
     .option('--secret <name>', 'pass this environment variable to plugins that ask for it (repeatable)', repeated)
     .option('--config <file>', 'read options, and settings and grants for single plugins, from this TOML file')
     .addOption(new Option('--sandbox <back end>', 'how plugins are confined').choices(SANDBOX_MODES).default('auto'))
-    .option('--verbose', "show plugins' logs");
+    .option('--verbose', "show plugins' logs, and in a scan the time that each took");
 }
 
 /** A command's flags over those of its --config file. Lists add up, except that --only replaces. */

@@ -14,6 +14,7 @@ import {
   withEngineFlags,
   withPluginFlags,
 } from './plugin-flags.js';
+import { ProgressLine } from './progress-line.js';
 import { json, noPaint, paintFor, printError } from './terminal.js';
 
 interface ScanFlags extends PluginFlags {
@@ -22,6 +23,7 @@ interface ScanFlags extends PluginFlags {
   readonly target?: string[];
   readonly jobs?: number;
   readonly limit?: Record<string, number>;
+  readonly baseline?: string;
   readonly format: string;
   readonly output?: string;
   readonly failOn: FailOn;
@@ -38,7 +40,8 @@ Examples:
   outrigger scan dist
   outrigger scan app.tar.gz --modules ./checks --exclude '*.map'
   outrigger scan image.tar --limit bytes=40G --limit entries=1000000
-  outrigger scan dist --only secrets --format json --output report.json`;
+  outrigger scan dist --only secrets --format json --output report.json
+  outrigger scan dist --baseline report.json --format sarif --output outrigger.sarif`;
 
 export function scanCommand(program: Command): void {
   const command = program
@@ -55,7 +58,11 @@ export function scanCommand(program: Command): void {
       `change a limit: ${Object.keys(DEFAULT_SCAN_LIMITS).join(', ')} (repeatable)`,
       limitSetting,
     )
-    .option('--format <format>', "text, json or a reporter's id", 'text')
+    .option('--format <format>', "text, json, sarif, html or another reporter's id", 'text')
+    .option(
+      '--baseline <report.json>',
+      'count the findings of this earlier JSON report apart: they do not fail the run',
+    )
     .option('--output <file>', 'write the report to this file and not to stdout')
     .addOption(
       new Option('--fail-on <severity>', 'exit 1 from this severity up')
@@ -68,29 +75,32 @@ export function scanCommand(program: Command): void {
 }
 
 async function runScan(build: string, flags: ScanFlags, signal: AbortSignal): Promise<number> {
-  const [{ scanAndRender }, { requireWritable, writeOutput }, { summary, textReport }] = await Promise.all([
+  const [{ scanAndRender }, { requireWritable, writeOutput }, { summary, textReport, timings }] = await Promise.all([
     import('../scan/scan.js'),
     import('./output.js'),
     import('./text-report.js'),
   ]);
   const { format, output, failOn } = flags;
   if (output !== undefined) requireWritable(output);
-  let progress: ScanProgress = { components: 0, bytes: 0, findings: 0, links: 0 };
-  const { report, rendered } = await scanAndRender(
-    build,
-    {
-      ...flags,
-      targets: flags.target,
-      ...hostingOptions(flags),
-      limits: flags.limit,
-      signal,
-      onProgress: (latest) => {
-        progress = latest;
-      },
+  const line = new ProgressLine();
+  const hosting = hostingOptions(flags);
+  signal.addEventListener('abort', () => line.end());
+  const options = {
+    ...flags,
+    ...hosting,
+    targets: flags.target,
+    limits: flags.limit,
+    signal,
+    onLog: hosting.onLog && line.above(hosting.onLog),
+    onWarning: line.above(hosting.onWarning),
+    onProgress: (progress: ScanProgress) => {
+      line.latest = progress;
     },
-    format === 'text' || format === 'json' ? undefined : format,
-  );
-  const view = { report, progress, failOn, seconds: process.uptime() };
+  };
+  const reporter = format === 'text' || format === 'json' ? undefined : format;
+  const { report, rendered, efforts } = await scanAndRender(build, options, reporter).finally(() => line.end());
+  if (flags.verbose) process.stderr.write(timings(efforts));
+  const view = { report, progress: line.latest, failOn, seconds: process.uptime() };
   const stderrPaint = paintFor(process.stderr);
   if (rendered instanceof Error) {
     process.stderr.write(textReport(view, stderrPaint));

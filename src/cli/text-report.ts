@@ -1,7 +1,9 @@
 import type { Location, ReportedFinding, Severity } from '../protocols/xila/forms.js';
 import type { Report } from '../protocols/xila/report-form.js';
 import { SEVERITIES } from '../protocols/xila/severity.js';
+import { duration } from '../rpc/error.js';
 import type { ScanProgress } from '../scan/options.js';
+import type { Effort } from '../scan/participant.js';
 import { countsAgainst, type FailOn, verdictOf } from '../scan/verdict.js';
 import { byteSize, counted, type Paint, plain, type Style } from './terminal.js';
 
@@ -95,9 +97,18 @@ export function summary(view: ScanView, paint: Paint): string {
   const totals = [
     `Scanned ${counted(report.components, 'file')} (${byteSize(progress.bytes)}) in ${seconds.toFixed(1)} s.${links}`,
     `Plugins: ${plain(ran.join(', ')) || 'none ran'}. Sandbox: ${report.sandbox}.`,
+    ...(report.baselined ? [`Baseline: ${counted(report.baselined.length, 'known finding')}, not counted below.`] : []),
     result(view, paint),
   ];
   return [...shortfalls(report, paint), section(totals)].filter(Boolean).join('\n');
+}
+
+export function timings(efforts: readonly Effort[]): string {
+  return section(
+    efforts.map(({ id, inputs, milliseconds }) =>
+      plain(`[${id}] took ${duration(milliseconds)}, asked ${counted(inputs, 'time')}`),
+    ),
+  );
 }
 
 /** A section for what was skipped, and one for what was not examined. */

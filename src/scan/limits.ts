@@ -41,4 +41,5 @@ export const TIMEOUTS = 5;
 /** Matched secrets that are remembered for one component, so as to keep them out of signals, and the size of each. */
 export const MASKED_PER_COMPONENT = 1000;
 export const MASKED_BYTES = 1024;
+export const BASELINE_BYTES = 256 * MIB;
 export const ENTRY_NAME_LENGTH = 1024;

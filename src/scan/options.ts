@@ -21,6 +21,8 @@ export interface ScanOptions extends Policy {
   readonly targets?: readonly string[] | undefined;
   /** The most processes for each plugin. By default, the number of cores. */
   readonly jobs?: number | undefined;
+  /** The path of an earlier JSON report. Its findings go to `baselined`, and not to `findings`. */
+  readonly baseline?: string | undefined;
   readonly limits?: Partial<ScanLimits> | undefined;
   readonly signal?: AbortSignal | undefined;
   readonly onProgress?: ((progress: ScanProgress) => void) | undefined;

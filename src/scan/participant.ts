@@ -7,13 +7,22 @@ import type { Contract } from '../rpc/contract.js';
 import { OutriggerError } from '../rpc/error.js';
 import { TIMEOUTS } from './limits.js';
 import type { Results } from './results.js';
+import { Stopwatch } from './stopwatch.js';
+
+/** How often a plugin was asked, and for how long it had work: starting up, and waiting for the host, included. */
+export interface Effort {
+  readonly id: string;
+  readonly inputs: number;
+  readonly milliseconds: number;
+}
 
 /** A plugin at work in a scan. Its failures become problems, and cost only its own results. */
 export class Participant<C extends Contract = Contract> {
   readonly listing: Listing;
   readonly plugin: Plugin<C>;
   readonly #results: Results;
-  #used = false;
+  readonly #stopwatch = new Stopwatch();
+  #inputs = 0;
   #timeouts = 0;
   /** The failure at the first path, so that the reason does not depend on the order of work. */
   #failure: { path: string; message: string } | undefined;
@@ -28,14 +37,21 @@ export class Participant<C extends Contract = Contract> {
 
   /** Runs calls about the component or target at `path`. If they fail, that is recorded and nothing is returned. */
   async attempt<Result>(path: string | undefined, calls: () => Promise<Result>): Promise<Result | undefined> {
-    this.#used = true;
+    this.#inputs++;
+    this.#stopwatch.start();
     try {
       if (!this.#dismissal) return await calls();
     } catch (error) {
       if (!this.#dismissal) this.#record(path, error);
+    } finally {
+      this.#stopwatch.stop();
     }
     if (this.#dismissal && path !== undefined) this.#dismissal.missed++;
     return undefined;
+  }
+
+  get effort(): Effort {
+    return { id: this.listing.id, inputs: this.#inputs, milliseconds: this.#stopwatch.milliseconds };
   }
 
   /** Records what it missed, once all its work is over. */
@@ -48,7 +64,7 @@ export class Participant<C extends Contract = Contract> {
     }
     const reason = (this.#dismissal ?? this.#failure)?.message;
     if (reason) return { id, version, protocol, status: 'failed', reason };
-    return { id, version, protocol, status: this.#used ? 'ran' : 'unused' };
+    return { id, version, protocol, status: this.#inputs ? 'ran' : 'unused' };
   }
 
   #record(path: string | undefined, error: unknown): void {

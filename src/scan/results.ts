@@ -16,12 +16,15 @@ export class Results {
   readonly limit: number;
   readonly #secrets = new Map<string, string[]>();
   readonly #findings: ReportedFinding[] = [];
+  readonly #baseline: ReadonlySet<string>;
+  readonly #baselined: ReportedFinding[] = [];
   readonly #signals = new Map<string, Signal>();
   readonly #problems: Problem[] = [];
   readonly #taken = new Map<string, { count: number; bytes: number; full: boolean }>();
   readonly #problemCounts = new Map<string | undefined, number>();
 
-  constructor(limit: number) {
+  constructor(limit: number, baseline: ReadonlySet<string> = new Set()) {
+    this.#baseline = baseline;
     this.limit = limit;
   }
 
@@ -36,7 +39,12 @@ export class Results {
       const given = finding.locations?.length ? finding.locations : [{}];
       const locations = given.map(({ path: own = path, ...place }) => ({ path: own, ...place }));
       const fingerprint = fingerprintOf(plugin, locations[0]?.path ?? path, finding);
-      this.#findings.push({ ...finding, locations, plugin, fingerprint });
+      (this.#baseline.has(fingerprint) ? this.#baselined : this.#findings).push({
+        ...finding,
+        locations,
+        plugin,
+        fingerprint,
+      });
     }
     for (const { type, value, path: own = path } of signals) {
       const signal = { type, value, path: own };
@@ -59,10 +67,11 @@ export class Results {
   }
 
   findings(): ReportedFinding[] {
-    return sorted(this.#findings, ({ locations, plugin, id }) => {
-      const { path, line = 0, column = 0, offset = 0 } = locations?.[0] ?? {};
-      return [path, line, column, offset, plugin, id];
-    });
+    return byPlace(this.#findings);
+  }
+
+  baselined(): ReportedFinding[] {
+    return byPlace(this.#baselined);
   }
 
   /** Keeps secrets that were matched at `path` out of whatever is shown of its signals. */
@@ -109,6 +118,13 @@ export class Results {
     }
     return !taken.full;
   }
+}
+
+function byPlace(findings: readonly ReportedFinding[]): ReportedFinding[] {
+  return sorted(findings, ({ locations, plugin, id }) => {
+    const { path, line = 0, column = 0, offset = 0 } = locations?.[0] ?? {};
+    return [path, line, column, offset, plugin, id];
+  });
 }
 
 function inOrder(signals: Iterable<Signal>): Signal[] {

@@ -9,16 +9,19 @@ import { suggest } from '../protocols/suggest.js';
 import type { Kind } from '../protocols/xila/manifest.js';
 import type { PluginStatus } from '../protocols/xila/report-form.js';
 import { usage } from '../rpc/options.js';
+import { NOTHING } from '../sandbox/permissions.js';
 import { FileDetector } from './file-detector.js';
 import { ScanModule } from './module.js';
 import type { ScanOptions } from './options.js';
 import { sorted } from './order.js';
-import { Participant } from './participant.js';
+import { type Effort, Participant } from './participant.js';
 import type { Results } from './results.js';
 import type { Spool } from './spool.js';
 
 /** `only` picks what looks for things. What opens archives or writes reports always stays. */
 const ALWAYS: readonly (Role | undefined)[] = ['extractor', 'reporter'];
+
+const UNKNOWN_VERSION = 'unknown';
 
 export interface RosterSetup extends Pick<ScanOptions, 'modules' | 'only' | 'onLog' | 'onWarning'> {
   readonly admission: Admission;
@@ -34,6 +37,7 @@ export class Roster {
   readonly #modules: ScanModule[] = [];
   readonly fileDetectors: FileDetector[] = [];
   readonly intelligence: Participant<ArbitraitorContract>[] = [];
+  readonly #granted = new Map<string, PluginStatus['permissions']>();
   readonly #absent: { status: PluginStatus; role?: Role | undefined; why?: string }[] = [];
 
   constructor(setup: RosterSetup) {
@@ -44,7 +48,7 @@ export class Roster {
     for (const warning of admission.warnings(plugins, ids)) onWarning(warning);
 
     for (const { id, protocol, reason } of broken) {
-      const status = { id, version: 'unknown', protocol, status: 'failed', reason } as const;
+      const status = { id, version: UNKNOWN_VERSION, protocol, status: 'failed', reason } as const;
       this.#absent.push({ status, why: `cannot be used: ${reason}` });
       results.problem({ code: 'setup', message: reason, plugin: id });
     }
@@ -84,6 +88,19 @@ export class Roster {
     return sorted(statuses, ({ id }) => [id]);
   }
 
+  efforts(): Effort[] {
+    return sorted(
+      this.#present.map(({ effort }) => effort).filter(({ inputs }) => inputs),
+      ({ id }) => [id],
+    );
+  }
+
+  /** What a plugin that takes part was granted. */
+  permissionsOf({ id, version, status }: PluginStatus): PluginStatus['permissions'] {
+    // A broken manifest may have the id of a plugin that runs.
+    return status === 'failed' && version === UNKNOWN_VERSION ? undefined : this.#granted.get(id);
+  }
+
   async close(): Promise<void> {
     await Promise.all(this.#present.map(({ plugin }) => plugin.close()));
   }
@@ -93,6 +110,15 @@ export class Roster {
   }
 
   #enlist(listing: Listing, terms: Admitted, { spool, results, jobs, onLog }: RosterSetup): void {
+    const { network = false, read = [], secrets = [], exec = false, memory = NOTHING.memory } = terms.permissions;
+    this.#granted.set(listing.id, {
+      network,
+      read: [...read],
+      secrets: [...secrets],
+      exec,
+      inputs: listing.asks.inputs,
+      memory: Number.isFinite(memory) ? memory : undefined,
+    });
     const inputs = listing.asks.inputs ? spool.newFolder() : undefined;
     const opening: Opening = { inputs, jobs, onLog: onLog && ((line) => onLog(listing.id, line)) };
     const newInputPath = inputs === undefined ? undefined : (): string => spool.newPath(inputs);

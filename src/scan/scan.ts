@@ -3,19 +3,23 @@ import type { Assessment, ReportedFinding, Signal } from '../protocols/xila/form
 import { REPORT_SCHEMA, type Report } from '../protocols/xila/report-form.js';
 import type { OutriggerError } from '../rpc/error.js';
 import { positive, usage } from '../rpc/options.js';
+import { readBaseline } from './baseline.js';
 import { examineBuild } from './examine-build.js';
 import { excluding } from './exclude.js';
 import { DEFAULT_SCAN_LIMITS, type ScanLimits } from './limits.js';
 import { lookUpSignals } from './look-up-signals.js';
 import type { ScanModule } from './module.js';
 import type { ScanOptions } from './options.js';
+import type { Effort } from './participant.js';
 import { probeTargets, requireProbers } from './probe.js';
+import { Results } from './results.js';
 import type { Roster } from './roster.js';
 import { walk } from './walk.js';
 import { withRoster } from './with-roster.js';
 
 export interface Outcome {
   readonly report: Report;
+  readonly efforts: readonly Effort[];
   /** What the reporter made of the report, or why it failed. */
   readonly rendered?: Buffer | OutriggerError;
 }
@@ -34,7 +38,9 @@ export async function scanAndRender(build: string, options: ScanOptions, format?
   const limits = scanLimits(options.limits);
   const excluded = excluding(options.exclude ?? []);
   const files = walk(build, excluded);
-  return withRoster(options, limits.results, async ({ roster, results, spool, jobs, sandbox, checkpoint }) => {
+  const baseline = options.baseline === undefined ? undefined : readBaseline(options.baseline);
+  const results = new Results(limits.results, baseline);
+  return withRoster(options, results, async ({ roster, spool, jobs, sandbox, checkpoint }) => {
     requireProbers(targets, roster);
     const reporter = format === undefined ? undefined : reporterFor(format, roster);
 
@@ -62,8 +68,17 @@ export async function scanAndRender(build: string, options: ScanOptions, format?
       );
     const problems = results.problems();
     const head = { schema: REPORT_SCHEMA, target: build, sandbox, complete: problems.length === 0 } as const;
-    const report: Report = { ...head, components, ...found, runs, assessments, plugins, problems };
-    return { report, rendered: reporter && (await render(reporter, report)) };
+    const report: Report = {
+      ...head,
+      components,
+      ...found,
+      ...(baseline && { baselined: results.baselined() }),
+      runs,
+      assessments,
+      plugins,
+      problems,
+    };
+    return { report, rendered: reporter && (await render(reporter, report, roster)), efforts: roster.efforts() };
   });
 }
 
@@ -98,8 +113,9 @@ function reporterFor(format: string, roster: Roster): ScanModule {
   );
 }
 
-function render(reporter: ScanModule, report: Report): Promise<Buffer | OutriggerError> {
-  return reporter.plugin.call('report', { report }).then(
+function render(reporter: ScanModule, report: Report, roster: Roster): Promise<Buffer | OutriggerError> {
+  const plugins = report.plugins.map((plugin) => ({ ...plugin, permissions: roster.permissionsOf(plugin) }));
+  return reporter.plugin.call('report', { report: { ...report, plugins } }).then(
     ({ content }) => content,
     (error: OutriggerError) => error,
   );

@@ -24,7 +24,7 @@ export function withoutSecrets(text: string, secrets: readonly string[]): string
 export function withoutTokens(url: string): string {
   const origin = ORIGIN.exec(url)?.[0];
   if (!origin) return url;
-  const looksRandom = (run: string): boolean => /\d/.test(run) && /[A-Z]/.test(run);
+  const looksRandom = (run: string): boolean => /\d\D+\d\D+\d/.test(run) && /[A-Z]/.test(run);
   return origin + url.slice(origin.length).replace(/[A-Za-z\d]{20,}/g, (run) => (looksRandom(run) ? HIDDEN : run));
 }
 

@@ -5,13 +5,12 @@ import { watchAbort } from '../rpc/abort.js';
 import { OutriggerError } from '../rpc/error.js';
 import { positive } from '../rpc/options.js';
 import type { ScanOptions } from './options.js';
-import { Results } from './results.js';
+import type { Results } from './results.js';
 import { Roster } from './roster.js';
 import { Spool } from './spool.js';
 
 export interface Job {
   readonly roster: Roster;
-  readonly results: Results;
   readonly spool: Spool;
   readonly jobs: number;
   readonly sandbox: SandboxInForce;
@@ -22,12 +21,11 @@ export interface Job {
 /** Gathers the plugins, runs `work` with them, and leaves nothing behind. */
 export async function withRoster<Result>(
   options: ScanOptions & { readonly role?: Role },
-  resultLimit: number,
+  results: Results,
   work: (job: Job) => Promise<Result>,
 ): Promise<Result> {
   const { signal } = options;
   const jobs = Math.ceil(positive('jobs', options.jobs ?? availableParallelism()));
-  const results = new Results(resultLimit);
   const admitting = await admission(options);
   const checkpoint = (): void => {
     if (signal?.aborted) throw new OutriggerError('aborted', 'the work was aborted', { cause: signal.reason });
@@ -38,7 +36,7 @@ export async function withRoster<Result>(
   try {
     roster = new Roster({ ...options, admission: admitting, jobs, spool, results });
     checkpoint();
-    const result = await work({ roster, results, spool, jobs, sandbox: admitting.sandbox, checkpoint });
+    const result = await work({ roster, spool, jobs, sandbox: admitting.sandbox, checkpoint });
     checkpoint();
     return result;
   } finally {

@@ -9,6 +9,17 @@ const plugin = z.object({
   protocol: z.string(),
   status: z.enum(['ran', 'unused', 'skipped', 'failed']),
   reason: z.string().optional(),
+  /** What it was granted. Only reporters are told. */
+  permissions: z
+    .object({
+      network: z.boolean(),
+      read: z.array(z.string()),
+      secrets: z.array(z.string()),
+      exec: z.boolean(),
+      inputs: z.boolean(),
+      memory: z.number().optional(),
+    })
+    .optional(),
 });
 
 const problem = z.object({
@@ -26,6 +37,8 @@ export const report = z.object({
   complete: z.boolean(),
   components: z.int().min(0),
   findings: z.array(reportedFinding),
+  /** Present when there is a baseline: the findings that it has too. */
+  baselined: z.array(reportedFinding).optional(),
   signals: z.array(signal),
   runs: z.array(run),
   assessments: z.array(assessment),

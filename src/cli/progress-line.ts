@@ -1,0 +1,43 @@
+import type { ScanProgress } from '../scan/options.js';
+import { byteSize, counted } from './terminal.js';
+
+const REDRAW = 100;
+const ERASE = '\r\x1b[K';
+
+/** One line on stderr that is redrawn in place. It appears only on a terminal, and not at all in a short scan. */
+export class ProgressLine {
+  latest: ScanProgress = { components: 0, bytes: 0, findings: 0, links: 0 };
+  readonly #timer: NodeJS.Timeout | undefined;
+  #drawn = false;
+
+  constructor() {
+    if (process.stderr.isTTY && process.env.TERM !== 'dumb')
+      this.#timer = setInterval(() => this.#draw(), REDRAW).unref();
+  }
+
+  /** Wraps a function that prints a line, so that the two do not run together. */
+  above<Args extends unknown[]>(print: (...args: Args) => void): (...args: Args) => void {
+    return (...args) => {
+      this.#erase();
+      print(...args);
+    };
+  }
+
+  end(): void {
+    clearInterval(this.#timer);
+    this.#erase();
+  }
+
+  #draw(): void {
+    const { components, bytes, findings } = this.latest;
+    const text = `Scanning: ${counted(components, 'file')}, ${byteSize(bytes)}, ${counted(findings, 'finding')}`;
+    // A line that wraps could not be erased.
+    process.stderr.write(ERASE + text.slice(0, (process.stderr.columns || 80) - 1));
+    this.#drawn = true;
+  }
+
+  #erase(): void {
+    if (this.#drawn) process.stderr.write(ERASE);
+    this.#drawn = false;
+  }
+}
