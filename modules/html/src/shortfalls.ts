@@ -1,0 +1,31 @@
+import type { Report } from 'outrigger/xila';
+import { counted, html, type Markup, prose, section } from './markup.js';
+
+/** The rest are folded, which spares the browser their layout. */
+const OPEN_PROBLEMS = 20;
+
+/** A section for what was not examined, and one for what was skipped. */
+export function shortfalls(report: Report): Markup {
+  return html`${problems(report)}${skips(report)}`;
+}
+
+function problems(report: Report): Markup | undefined {
+  if (report.problems.length === 0) return undefined;
+  const items = report.problems.map(
+    ({ code, message, plugin, path }) => html`<li><span class="badge medium">${code}</span>
+<div>${path && html`<p><code>${path}</code></p>`}${prose(message)}${plugin && html`<p class="muted">Plugin: ${plugin}</p>`}</div></li>`,
+  );
+  const rest = items.splice(OPEN_PROBLEMS);
+  const folded = html`<details class="rest"><summary>${counted(rest.length, 'more problem')}</summary><ul class="card">${rest}</ul></details>`;
+  return section('problems', 'Not examined', html`<ul class="card">${items}</ul>${rest.length > 0 && folded}`);
+}
+
+function skips({ plugins }: Report): Markup | undefined {
+  const items = plugins
+    .filter(({ status }) => status === 'skipped')
+    .map(
+      ({ id, reason }) =>
+        html`<li><span class="badge info">skipped</span><div><h3>${id}</h3>${prose(reason)}</div></li>`,
+    );
+  return items.length ? section('skipped', 'Skipped', html`<ul class="card">${items}</ul>`) : undefined;
+}

@@ -1,0 +1,31 @@
+import type { Report } from 'outrigger/xila';
+import { counted, html, type Markup } from './markup.js';
+import { isEnforced } from './plugins.js';
+import { countsBySeverity } from './severities.js';
+
+/** A reporter is not told --fail-on, so this gives facts and no verdict. */
+export function summary(report: Report): Markup {
+  const { target, complete, components, sandbox, baselined, problems, plugins, runs } = report;
+  const skipped = plugins.filter(({ status }) => status === 'skipped').length;
+  const state = complete
+    ? html`<strong class="tone good">Complete</strong>`
+    : html`<strong class="tone medium">Incomplete</strong>: <a href="#problems">${counted(problems.length, 'problem')}</a>`;
+  const tiles = countsBySeverity(report).map(
+    ({ severity, count }) =>
+      html`<div class="${count ? severity : 'zero'}"><dt>${severity}</dt><dd>${count}</dd></div>`,
+  );
+  return html`<header>
+<p class="muted">Outrigger scan report</p>
+<h1>${target}</h1>
+<ul class="facts">
+<li>${state}</li>
+<li>${counted(components, 'file')}</li>
+${runs.length > 0 && html`<li>${counted(runs.length, 'probe')}</li>`}
+<li><a href="#plugins">${counted(plugins.filter(({ status }) => status === 'ran').length, 'plugin')} ran</a></li>
+${skipped > 0 && html`<li><a href="#skipped">${counted(skipped, 'plugin')} skipped</a></li>`}
+<li>Sandbox: ${isEnforced(report) ? sandbox : html`<strong class="tone medium">${sandbox}</strong>`}</li>
+${baselined && html`<li>Baseline: ${counted(baselined.length, 'known finding')}, not counted here</li>`}
+</ul>
+<dl class="tiles">${tiles}</dl>
+</header>`;
+}
