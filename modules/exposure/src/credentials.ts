@@ -1,0 +1,50 @@
+import type { Assessment, ReportedFinding } from 'outrigger/xila';
+import { CREDENTIALS_APART, FINGERPRINTS } from './limits.js';
+import { counted, listed, shortened } from './wording.js';
+
+interface Credential {
+  readonly kind: string;
+  readonly fingerprints: string[];
+  readonly paths: Set<string>;
+  places: number;
+}
+
+/** The most widespread first. Findings come in a fixed order, which settles ties. */
+function repeatedIn(findings: readonly ReportedFinding[]): Credential[] {
+  const credentials = new Map<string, Credential>();
+  for (const { plugin, identity, title, fingerprint, locations = [] } of findings) {
+    // Other plugins' identities mean other things, and a file's digest stands for many secrets.
+    if (plugin !== 'secrets' || !identity || identity.startsWith('sha256:')) continue;
+    const credential = credentials.get(identity) ?? { kind: title, fingerprints: [], paths: new Set(), places: 0 };
+    credentials.set(identity, credential);
+    credential.fingerprints.push(fingerprint);
+    credential.places += locations.length;
+    for (const { path } of locations) if (path) credential.paths.add(path);
+  }
+  return [...credentials.values()].filter(({ places }) => places > 1).sort((a, b) => b.places - a.places);
+}
+
+function assessmentOf({ kind, places, paths, fingerprints }: Credential): Assessment {
+  return {
+    verdict: 'warn',
+    title: `One credential appears in ${places} places: rotate it`,
+    rationale: `${kind}, in ${listed([...paths].map(shortened))}. Removing the copies does not revoke it.`,
+    findings: fingerprints.slice(0, FINGERPRINTS),
+  };
+}
+
+export function repeatedCredentials(findings: readonly ReportedFinding[]): Assessment[] {
+  const repeated = repeatedIn(findings);
+  if (repeated.length <= CREDENTIALS_APART + 1) return repeated.map(assessmentOf);
+  const others = repeated.slice(CREDENTIALS_APART);
+  const paths = new Set(others.flatMap((credential) => [...credential.paths]));
+  return [
+    ...repeated.slice(0, CREDENTIALS_APART).map(assessmentOf),
+    {
+      verdict: 'warn',
+      title: `${others.length} more credentials each appear in several places: rotate them`,
+      rationale: `They are in ${counted(paths.size, 'file')}: ${listed([...paths].map(shortened))}.`,
+      findings: others.flatMap(({ fingerprints }) => fingerprints).slice(0, FINGERPRINTS),
+    },
+  ];
+}
