@@ -1,4 +1,5 @@
-import type { Frame } from '../wire/encode.js';
+import { base64Length, type Frame } from '../wire/encode.js';
+import { Queue } from './queue.js';
 
 /** The pipes under a peer, as far as it needs to know them. */
 export interface Link {
@@ -11,10 +12,16 @@ export interface Link {
 /** Small enough that the other process works on one batch while this one makes the next. */
 const BATCH_FRAMES = 16;
 const BATCH_BYTES = 64 * 1024;
+/** Bytes that are turned into base64 at a time. A multiple of three needs no padding. */
+const SLICE_BYTES = 96 * 1024;
 
 /** Joins the frames of one tick into few writes, and knows whether the other end keeps up. */
 export class Outbox {
   readonly #link: Link;
+  /** What waits for the link. Bytes are encoded only as it takes them, so their base64 is never held whole. */
+  readonly #held = new Queue<string | Buffer>();
+  /** How much of the first of those has been written. */
+  #offset = 0;
   #batch = '';
   #frames = 0;
   #scheduled = false;
@@ -31,19 +38,17 @@ export class Outbox {
     if (typeof frame === 'string') size = this.#add(frame);
     else for (const piece of frame) size += this.#add(piece);
     if (++this.#frames >= BATCH_FRAMES || size >= BATCH_BYTES || this.#batch.length >= BATCH_BYTES) {
-      this.flush();
+      this.#release(false);
     } else if (!this.#scheduled) {
       this.#scheduled = true;
-      process.nextTick(this.#flushScheduled);
+      process.nextTick(this.#releaseScheduled);
     }
     return size;
   }
 
+  /** Hands everything to the link, full or not. */
   flush(): void {
-    const batch = this.#batch;
-    this.#batch = '';
-    this.#frames = 0;
-    if (batch) this.#write(batch);
+    this.#release(true);
   }
 
   /** Resolves when the link is no longer full. */
@@ -61,27 +66,53 @@ export class Outbox {
 
   drained(): void {
     this.full = false;
+    this.#writeHeld(false);
+    if (this.full) return;
     this.#room?.resolve();
     this.#room = undefined;
   }
 
-  #add(piece: string): number {
+  #add(piece: string | Buffer): number {
+    const isText = typeof piece === 'string';
     if (piece.length < BATCH_BYTES) {
-      this.#batch += piece;
+      this.#batch += isText ? piece : piece.toString('base64');
     } else {
       // Joining bulk data to the batch would copy it.
-      this.flush();
-      this.#write(piece);
+      this.#closeBatch();
+      this.#held.push(piece);
     }
-    return piece.length;
+    return isText ? piece.length : base64Length(piece);
+  }
+
+  #closeBatch(): void {
+    const batch = this.#batch;
+    this.#batch = '';
+    this.#frames = 0;
+    if (batch && this.#held.length) this.#held.push(batch);
+    else if (batch) this.#write(batch);
+  }
+
+  #release(evenIfFull: boolean): void {
+    this.#closeBatch();
+    this.#writeHeld(evenIfFull);
+  }
+
+  #writeHeld(evenIfFull: boolean): void {
+    for (let piece = this.#held.peek(); piece && (evenIfFull || !this.full); piece = this.#held.peek()) {
+      const start = this.#offset;
+      const last = typeof piece === 'string' || start + SLICE_BYTES >= piece.length;
+      this.#offset = last ? 0 : start + SLICE_BYTES;
+      if (last) this.#held.shift();
+      this.#write(typeof piece === 'string' ? piece : piece.toString('base64', start, start + SLICE_BYTES));
+    }
   }
 
   #write(text: string): void {
     if (!this.#link.write(text)) this.full = true;
   }
 
-  readonly #flushScheduled = (): void => {
+  readonly #releaseScheduled = (): void => {
     this.#scheduled = false;
-    this.flush();
+    this.#release(false);
   };
 }

@@ -160,8 +160,9 @@ export class Peer {
 
   /** The link has room again. */
   drained(): void {
-    this.#unreadAnswerBytes = 0;
     this.#outbox.drained();
+    if (this.#outbox.full) return;
+    this.#unreadAnswerBytes = 0;
     if (this.#inbox.waitingBytes) this.#inbox.startWaiting();
   }
 

@@ -6,7 +6,10 @@ const MARK = `base64:${Math.random().toString(36).slice(2)}${Math.random().toStr
 /** The bytes met while the current message is being serialised. */
 let met: Buffer[] | undefined;
 
-/** Bytes that travel as a base64 string. They go into the frame directly, and not through `JSON.stringify`. */
+/**
+ * Bytes that travel as a base64 string. They go into the frame directly, and not through `JSON.stringify`. They are
+ * not copied, so they must not change until the message has been sent.
+ */
 export class Base64 {
   readonly #bytes: Buffer;
 
@@ -21,8 +24,10 @@ export class Base64 {
   }
 }
 
-/** A frame as Latin-1 text, a character a byte: in one piece, or in several if it holds bulk data. */
-export type Frame = string | string[];
+/** A frame as Latin-1 text, a character a byte: in one piece, or with bytes between that stand for their base64. */
+export type Frame = string | (string | Buffer)[];
+
+export const base64Length = (bytes: Buffer): number => Math.ceil(bytes.length / 3) * 4;
 
 /** Encodes one message. Throws a RangeError if it is over `limit`, and a TypeError if it is not JSON. */
 export function encodeFrame(message: object, framing: Framing, limit: number): Frame {
@@ -36,11 +41,11 @@ export function encodeFrame(message: object, framing: Framing, limit: number): F
   }
   let length = Buffer.byteLength(text);
   const ascii = length === text.length;
-  for (const bytes of bulk) length += Math.ceil(bytes.length / 3) * 4 - MARK.length;
+  for (const bytes of bulk) length += base64Length(bytes) - MARK.length;
   if (length > limit) throw new RangeError(`it is ${length} bytes, and the limit is ${limit}`);
 
   const body = ascii ? text : Buffer.from(text).toString('latin1');
   if (bulk.length === 0) return framing.head(length) + body + framing.tail;
-  const pieces = body.split(MARK).flatMap((piece, index) => [piece, bulk[index]?.toString('base64') ?? framing.tail]);
+  const pieces = body.split(MARK).flatMap((piece, index) => [piece, bulk[index] ?? framing.tail]);
   return [framing.head(length), ...pieces];
 }

@@ -3,6 +3,7 @@ import { expect, test } from 'vitest';
 import { inShell, MAIN, outrigger, scanAsJson, start } from '../support/cli.js';
 import { checkLeaks } from '../support/leaks.js';
 import { needs } from '../support/needs.js';
+import { USUAL_SANDBOX } from '../support/sandbox.js';
 import { flagger, folder, sdkModule } from '../support/scan.js';
 
 checkLeaks();
@@ -55,4 +56,23 @@ test.runIf(existsSync('/dev/full'))('a report that cannot be written is never ex
     'm',
   ]);
   expect([status, stderr]).toEqual([3, 'error: cannot write to stdout: no space left on device\n']);
+});
+
+test('a progress line appears only on a terminal, and is erased before the report', async () => {
+  // The analyzer answers only after several redraws are due.
+  const slow = sdkModule('slow', 'analyzer', 'analyze: () => new Promise((resolve) => setTimeout(resolve, 500, []))');
+  const env = {
+    NODE: process.execPath,
+    MAIN,
+    BUILD: folder({ a: 'a' }),
+    MODULES: folder(slow),
+    TERM: 'xterm',
+    NO_COLOR: '1',
+  };
+  const script = `"$NODE" "$MAIN" scan "$BUILD" --modules "$MODULES" --only slow --verbose --sandbox ${USUAL_SANDBOX}`;
+  const { stdout } = await start([needs('script'), '-qec', script, '/dev/null'], { env }).ended;
+  const erase = '\r\x1b[K';
+  expect(stdout).toContain(`${erase}Scanning: 0 files, 0 bytes, 0 findings${erase}`);
+  expect(stdout.split(erase).at(-1)).toMatch(/^\[slow\] took .*, asked 1 time\r\nScanned 1 file/);
+  expect((await start(['sh', '-c', script], { env }).ended).stderr).not.toContain('Scanning');
 });

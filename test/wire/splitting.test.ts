@@ -19,7 +19,10 @@ const plain = (value: unknown): unknown => JSON.parse(JSON.stringify(value));
 
 describe.each(FRAMINGS)('%s', (name) => {
   const encode = (value: object, limit = Infinity): string =>
-    [encodeFrame(value, framings[name], limit)].flat().join('');
+    [encodeFrame(value, framings[name], limit)]
+      .flat()
+      .map((piece) => (typeof piece === 'string' ? piece : piece.toString('base64')))
+      .join('');
 
   function decode(wire: string, pieces: number[]): unknown[] {
     const messages: unknown[] = [];

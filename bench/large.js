@@ -1,0 +1,97 @@
+// Scans the largest inputs that the scan is meant for, and measures the host's time and memory beside plain unpacking.
+import { spawnSync } from 'node:child_process';
+import { randomBytes } from 'node:crypto';
+import { createWriteStream, mkdtempSync, rmSync, statSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { Readable } from 'node:stream';
+import { pipeline } from 'node:stream/promises';
+import { fileURLToPath } from 'node:url';
+import { createGzip } from 'node:zlib';
+import { pack } from 'tar-stream';
+import { describeMachine } from './report.js';
+
+const MB = 1_000_000;
+const CLI = fileURLToPath(new URL('../dist/cli/main.js', import.meta.url));
+/** Makes the host report its own peak, which leaves out its plugins. */
+const REPORT_PEAK = `data:text/javascript,process.on('exit', () => console.error('peak', process.resourceUsage().maxRSS))`;
+
+const secret = () => Buffer.from(`\ntoken = ghp_${randomBytes(18).toString('hex')}\n`);
+
+/**
+ * Incompressible bytes, or text, with one made-up secret at the end.
+ * @param {number} megabytes
+ * @param {BufferEncoding} [encoding]
+ */
+function* filler(megabytes, encoding) {
+  for (let done = 0; done < megabytes; done++)
+    yield encoding ? Buffer.from(randomBytes(MB / 2).toString(encoding)) : randomBytes(MB);
+  yield secret();
+}
+
+/**
+ * @param {string} file
+ * @param {number[]} sizes of the entries, in megabytes
+ */
+async function writeArchive(file, sizes) {
+  const archive = pack();
+  const written = pipeline(archive, createGzip({ level: 1 }), createWriteStream(file));
+  for (const [index, megabytes] of sizes.entries()) {
+    const entry = archive.entry({ name: `part-${index}.bin`, size: megabytes * MB + secret().length });
+    for (const piece of filler(megabytes))
+      if (!entry.write(piece)) await new Promise((resolve) => entry.once('drain', () => resolve(true)));
+    await new Promise((resolve) => entry.once('finish', () => resolve(true)).end(undefined));
+  }
+  archive.finalize();
+  await written;
+}
+
+/** @type {(sizes: number[]) => { file: string, secrets: number, write: (file: string) => Promise<void> }} */
+const archiveOf = (sizes) => ({
+  file: 'build.tar.gz',
+  secrets: sizes.length,
+  write: (file) => writeArchive(file, sizes),
+});
+/** @type {(megabytes: number) => ReturnType<typeof archiveOf>} */
+const lineOf = (megabytes) => ({
+  file: 'line.txt',
+  secrets: 1,
+  write: (file) => pipeline(Readable.from(filler(megabytes, 'hex')), createWriteStream(file)),
+});
+
+const CASES = {
+  'An archive of 500 entries of 1 MB': archiveOf(Array(500).fill(1)),
+  'An archive of 16 entries of 32 MB': archiveOf(Array(16).fill(32)),
+  'An archive with entries of 200 and 300 MB': archiveOf([200, 300]),
+  'A text file of one 200 MB line': lineOf(200),
+};
+
+/** @type {(command: string, args: string[]) => { seconds: string, stdout: string, stderr: string }} */
+function timed(command, args) {
+  const began = performance.now();
+  const { stdout, stderr } = spawnSync(command, args, { encoding: 'utf8', maxBuffer: Infinity });
+  return { seconds: ((performance.now() - began) / 1000).toFixed(1), stdout, stderr };
+}
+
+console.log(
+  `${describeMachine()}\n\n| Input | Size | Scan | Host's peak memory | \`tar tzf\` or \`sha256sum\` |\n| --- | --- | --- | --- | --- |`,
+);
+const folder = mkdtempSync(join(tmpdir(), 'large-'));
+try {
+  for (const [name, { file, secrets, write }] of Object.entries(CASES)) {
+    const path = join(folder, file);
+    await write(path);
+    const scan = timed(process.execPath, ['--import', REPORT_PEAK, CLI, 'scan', path, '--format', 'json']);
+    const { complete, findings } = JSON.parse(scan.stdout);
+    if (!complete || findings.length !== secrets)
+      throw new Error(`${name}: expected ${secrets} findings\n${scan.stderr}`);
+    const peak = (Number(/peak (\d+)/.exec(scan.stderr)?.[1]) * 1024) / MB;
+    const peer = file.endsWith('.gz') ? timed('tar', ['tzf', path]) : timed('sha256sum', [path]);
+    console.log(
+      `| ${name} | ${Math.round(statSync(path).size / MB)} MB | ${scan.seconds} s | ${Math.round(peak)} MB | ${peer.seconds} s |`,
+    );
+    rmSync(path);
+  }
+} finally {
+  rmSync(folder, { recursive: true });
+}
