@@ -1,0 +1,44 @@
+import type { Finding } from 'outrigger/xila';
+import { COOKIE_NAME_LENGTH } from './limits.js';
+import type { Reply } from './request.js';
+import { found } from './rules.js';
+
+/** A page's scripts have to read these to send them back in a header. */
+const READ_BY_SCRIPTS = /[cx]srf/i;
+
+export function checkCookies({ url, headers }: Reply): Finding[] {
+  return (headers['set-cookie'] ?? []).flatMap((header) => {
+    const [pair = '', ...rest] = header.split(';');
+    const attributes = new Map(rest.map((attribute) => halves(attribute.toLowerCase())));
+    if (isRemoval(attributes)) return [];
+    const name = nameOf(pair);
+    const details = { identity: name, evidence: name };
+    const secure = attributes.has('secure');
+    const sameSite = attributes.get('samesite');
+    const findings: Finding[] = [];
+    // A browser refuses a Secure cookie that comes over HTTP.
+    if (url.protocol === 'https:' && !secure) findings.push(found('cookie-not-secure', details));
+    if (!attributes.has('httponly') && !READ_BY_SCRIPTS.test(name))
+      findings.push(found('cookie-not-httponly', details));
+    if (!(sameSite === 'lax' || sameSite === 'strict' || (sameSite === 'none' && secure))) {
+      findings.push(found('cookie-no-samesite', details));
+    }
+    return findings;
+  });
+}
+
+function halves(text: string): [string, string] {
+  const [name = '', ...value] = text.split('=');
+  return [name.trim(), value.join('=').trim()];
+}
+
+/** With nothing but padding after it, what looks like a name may be a bare value. */
+function nameOf(pair: string): string {
+  const [name, value] = halves(pair);
+  return name && /[^=]/.test(value) ? name.slice(0, COOKIE_NAME_LENGTH) : '(no name or no value)';
+}
+
+function isRemoval(attributes: ReadonlyMap<string, string>): boolean {
+  const maxAge = attributes.get('max-age') ?? '';
+  return /^-?\d+$/.test(maxAge) ? Number(maxAge) <= 0 : Date.parse(attributes.get('expires') ?? '') < Date.now();
+}

@@ -1,0 +1,9 @@
+// GitHub's.
+export const RESULTS = 25_000;
+export const RULE_NAME_LENGTH = 255;
+export const DESCRIPTION_LENGTH = 1024;
+
+/** For each part of a message, so that a long title cannot push out the place. */
+export const PART_LENGTH = 1024;
+/** Results and their rules. In base64, with the notifications, they must fit one frame. */
+export const RESULT_BYTES = 40 * 1024 * 1024;
