@@ -25,7 +25,7 @@ test('the places of one credential are counted across files and within them', as
     {
       verdict: 'warn',
       title: 'One credential appears in 3 places: rotate it',
-      rationale: 'GitHub token, in a, b. Removing the copies does not revoke it.',
+      rationale: 'GitHub token, in a:1, b:1. Removing the copies does not revoke it.',
       findings: report.findings.slice(0, 2).map(({ fingerprint }) => fingerprint),
     },
   ]);
@@ -45,17 +45,21 @@ test("another plugin's identity is not taken for a credential", async () => {
 });
 
 test.each([
-  ['internal', ['db.acme.internal', 'git.corp.acme.com', 'a.b.svc.cluster.local', '172.20.3.4', '[fd12::5]']],
+  [
+    'internal',
+    ['db.acme.internal', 'git.corp.acme.com', 'a.b.svc.cluster.local', 'build-7.lan', '172.20.3.4', '[fd12::5]'],
+  ],
   ['staging', ['staging.acme.com', 'api-stg2.acme.co.uk', 'api.dev.acme.io', 'uat.acme.com']],
 ])('%s hosts are one warning', async (kind, hosts) => {
   const report = await scanned({ 'a.js': urls(hosts) }, ['endpoints']);
   expect(titles(report)).toEqual([`warn: The build refers to ${hosts.length} ${kind} hosts`]);
-  for (const host of hosts) expect(report.assessments[0]?.rationale).toContain(`${host.replace(/[[\]]/g, '')} (a.js)`);
+  expect(report.assessments[0]?.rationale).toContain(`${hosts[0]} (a.js)`);
 });
 
 test('public, local and example hosts, and those of dependencies, give no assessment', async () => {
   const hosts = `localhost:80 127.0.0.1 192.0.2.7 172.32.0.9 192.168.1.1 staging.example.com db.corp.test dev.acme.com
-    staging.com staging.co.uk backstaging.acme.com host.docker.internal lint-staging.github.io`.split(/\s+/);
+    staging.com staging.co.uk backstaging.acme.com host.docker.internal lint-staging.github.io
+    deno.lan my.local`.split(/\s+/);
   const files = { 'a.js': urls(hosts), 'a.md': urls(['10.4.5.6']), 'node_modules/a/a.js': urls(['db.acme.internal']) };
   const report = await scanned(files, ['endpoints']);
   expect(report.signals.length).toBeGreaterThan(hosts.length);

@@ -5,7 +5,8 @@ import { counted, listed, shortened } from './wording.js';
 interface Credential {
   readonly kind: string;
   readonly fingerprints: string[];
-  readonly paths: Set<string>;
+  /** Each file, with its first place as it is shown. The line tells two credentials in the same files apart. */
+  readonly paths: Map<string, string>;
   places: number;
 }
 
@@ -15,11 +16,17 @@ function repeatedIn(findings: readonly ReportedFinding[]): Credential[] {
   for (const { plugin, identity, title, fingerprint, locations = [] } of findings) {
     // Other plugins' identities mean other things, and a file's digest stands for many secrets.
     if (plugin !== 'secrets' || !identity || identity.startsWith('sha256:')) continue;
-    const credential = credentials.get(identity) ?? { kind: title, fingerprints: [], paths: new Set(), places: 0 };
+    const credential: Credential = credentials.get(identity) ?? {
+      kind: title,
+      fingerprints: [],
+      paths: new Map(),
+      places: 0,
+    };
     credentials.set(identity, credential);
     credential.fingerprints.push(fingerprint);
     credential.places += locations.length;
-    for (const { path } of locations) if (path) credential.paths.add(path);
+    const { path = '', line } = locations[0] ?? {};
+    credential.paths.set(path, shortened(line ? `${path}:${line}` : path));
   }
   return [...credentials.values()].filter(({ places }) => places > 1).sort((a, b) => b.places - a.places);
 }
@@ -28,7 +35,7 @@ function assessmentOf({ kind, places, paths, fingerprints }: Credential): Assess
   return {
     verdict: 'warn',
     title: `One credential appears in ${places} places: rotate it`,
-    rationale: `${kind}, in ${listed([...paths].map(shortened))}. Removing the copies does not revoke it.`,
+    rationale: `${kind}, in ${listed([...paths.values()])}. Removing the copies does not revoke it.`,
     findings: fingerprints.slice(0, FINGERPRINTS),
   };
 }
@@ -37,7 +44,7 @@ export function repeatedCredentials(findings: readonly ReportedFinding[]): Asses
   const repeated = repeatedIn(findings);
   if (repeated.length <= CREDENTIALS_APART + 1) return repeated.map(assessmentOf);
   const others = repeated.slice(CREDENTIALS_APART);
-  const paths = new Set(others.flatMap((credential) => [...credential.paths]));
+  const paths = new Set(others.flatMap((credential) => [...credential.paths.keys()]));
   return [
     ...repeated.slice(0, CREDENTIALS_APART).map(assessmentOf),
     {

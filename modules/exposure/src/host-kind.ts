@@ -15,6 +15,8 @@ const DOCUMENTATION = /(?:^|\.)(?:example|test|invalid|localhost)$|(?:^|\.)(?:ex
 const PLATFORM = /(?:^metadata\.google|\.docker|\.containers)\.internal$|^kubernetes\.default\.svc/;
 /** Anyone can pick a name under these, and it is a project's and not an environment's. */
 const PROJECT_PAGES = /\.(?:github\.io|gitlab\.io|readthedocs\.io|js\.org|sourceforge\.net)$/;
+/** One plain word before these is mostly an example, or a name that a binary cut short: "deno.lan" of deno.land. */
+const VAGUE = /^[a-z]+\.(?:lan|local)$/;
 const INTERNAL = /\.(?:internal|intranet|corp|lan|local|svc|home\.arpa)$|(?:^|\.)(?:internal|intranet|corp)\.[^.]+\./;
 /** "dev" and "test" count only below another label: dev.mysql.com and test.pypi.org are public. */
 const STAGING = /(?:^|[.-])(?:staging|stg|uat|preprod)\d*(?:[.-]|$)|\.(?:dev|qa|stage|test)\d*$/;
@@ -26,7 +28,7 @@ export function kindOf(host: string): HostKind | undefined {
   if (family) {
     return PRIVATE.check(host, family === 6 ? 'ipv6' : 'ipv4') && !STOCK_ADDRESS.test(host) ? 'internal' : undefined;
   }
-  if (DOCUMENTATION.test(host) || PLATFORM.test(host) || PROJECT_PAGES.test(host)) return undefined;
+  if ([DOCUMENTATION, PLATFORM, PROJECT_PAGES, VAGUE].some((pattern) => pattern.test(host))) return undefined;
   if (INTERNAL.test(host)) return 'internal';
   return STAGING.test(host.replace(REGISTERED, '')) ? 'staging' : undefined;
 }
