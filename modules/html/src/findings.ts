@@ -16,7 +16,7 @@ export function findings(report: Report): Markup {
   // A viewer's own policy may block the script, and <noscript> would not show then.
   const body = html`<p id="blocked" class="notice">Listing the findings needs JavaScript. If this viewer blocks it, download the file and open it in a browser.</p>
 <form id="filters" role="search" autocomplete="off" hidden>
-<div class="field wide"><label for="text">Search</label><input id="text" type="search" placeholder="Title, path, rule or evidence" spellcheck="false"></div>
+<div class="field wide"><label for="text">Search</label><input id="text" type="search" placeholder="Any text" spellcheck="false"></div>
 <div class="field"><label for="plugin">Plugin</label><select id="plugin"><option value="">All plugins</option>${plugins.map((id) => html`<option value="${id}">${id}</option>`)}</select></div>
 <fieldset><legend>Severity</legend>${boxes}</fieldset>
 <button type="button" id="clear">Clear filters</button>

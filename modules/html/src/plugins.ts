@@ -25,7 +25,7 @@ function grants({ permissions }: Plugin): Markup {
     ...read.map((path) => html`Reads <code>${path}</code>`),
     ...secrets.map((name) => html`Gets the secret <code>${name}</code>`),
   ];
-  return html`<ul>${(granted.length ? granted : ['No grants']).map((grant) => html`<li>${grant}</li>`)}
+  return html`<ul class="grants">${(granted.length ? granted : ['No grants']).map((grant) => html`<li>${grant}</li>`)}
 ${memory !== undefined && html`<li class="muted">Memory limit: ${Math.round(memory / MIB)} MiB</li>`}</ul>`;
 }
 

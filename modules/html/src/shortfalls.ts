@@ -13,7 +13,7 @@ function problems(report: Report): Markup | undefined {
   if (report.problems.length === 0) return undefined;
   const items = report.problems.map(
     ({ code, message, plugin, path }) => html`<li><span class="badge medium">${code}</span>
-<div>${path && html`<p><code>${path}</code></p>`}${prose(message)}${plugin && html`<p class="muted">Plugin: ${plugin}</p>`}</div></li>`,
+<div><p class="title">${path && html`<code>${path}</code>`}${plugin && html`<span class="muted">${plugin}</span>`}</p>${prose(message)}</div></li>`,
   );
   const rest = items.splice(OPEN_PROBLEMS);
   const folded = html`<details class="rest"><summary>${counted(rest.length, 'more problem')}</summary><ul class="card">${rest}</ul></details>`;

@@ -81,6 +81,8 @@ button:hover { border-color: var(--link); }
 
 table { width: 100%; border-collapse: collapse; table-layout: fixed; }
 th, td { padding: 0.5rem 1rem; text-align: left; vertical-align: baseline; }
+thead th:last-child { width: 46%; }
+.grants { display: flex; flex-wrap: wrap; gap: 0 1rem; }
 thead th, .version { color: var(--muted); font-size: 0.8125rem; font-weight: 400; }
 
 @media (max-width: 40rem) {
@@ -91,10 +93,11 @@ thead th, .version { color: var(--muted); font-size: 0.8125rem; font-weight: 400
   .tiles dd { font-size: 1rem; }
   .card > li { grid-template-columns: minmax(0, 1fr); padding: 0.75rem; }
   .field.wide { flex-basis: 9rem; }
-  th, td { padding: 0.5rem 0 0.5rem 0.75rem; }
-  thead th:nth-child(2) { width: 28%; }
-  thead th:last-child { width: 42%; }
-  .version { display: block; }
+  thead { position: absolute; clip-path: inset(50%); }
+  tbody tr { display: grid; grid-template-columns: minmax(0, 1fr) auto; gap: 0.25rem 0.75rem; padding: 0.75rem; }
+  tbody tr:first-child { border: 0; }
+  tbody :is(th, td) { padding: 0; }
+  td:last-child, td:has(.prose) { grid-column: 1 / -1; }
 }
 @media print {
   form, button { display: none; }

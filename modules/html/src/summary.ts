@@ -8,7 +8,7 @@ export function summary(report: Report): Markup {
   const { target, complete, components, sandbox, baselined, problems, plugins, runs } = report;
   const skipped = plugins.filter(({ status }) => status === 'skipped').length;
   const state = complete
-    ? html`<strong class="tone good">Complete</strong>`
+    ? html`<strong>Complete</strong>`
     : html`<strong class="tone medium">Incomplete</strong>: <a href="#problems">${counted(problems.length, 'problem')}</a>`;
   const tiles = countsBySeverity(report).map(
     ({ severity, count }) =>
