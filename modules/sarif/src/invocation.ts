@@ -4,16 +4,17 @@ import { plain } from './text.js';
 /** Says what the results do not cover. */
 export function invocationOf({ complete, problems, plugins }: Report, kept: number, total: number): object {
   const failures = problems.map(({ code, message, plugin, path }) => notice('error', code, [plugin, path, message]));
-  const absences = plugins
-    .filter(({ status }) => status === 'skipped' || status === 'failed')
-    .map(({ id, status, reason }) => notice(status === 'failed' ? 'error' : 'warning', status, [id, status, reason]));
+  // A plugin that failed is among the problems already.
+  const skips = plugins
+    .filter(({ status }) => status === 'skipped')
+    .map(({ id, status, reason }) => notice('warning', status, [id, status, reason]));
   const cut = `Only the ${kept} most severe of ${total} results are listed. The JSON report has them all.`;
   return {
     executionSuccessful: complete,
     toolExecutionNotifications: [
       ...(kept < total ? [notice('warning', 'truncated', [cut])] : []),
       ...failures,
-      ...absences,
+      ...skips,
     ],
   };
 }
