@@ -4,7 +4,7 @@ import { type HostKind, kindOf } from './host-kind.js';
 import { counted, listed, shortened } from './wording.js';
 
 const ADVICE: Readonly<Record<HostKind, string>> = {
-  internal: 'They tell outsiders about your network, and users cannot reach them. Supply them at run time.',
+  internal: 'Such a host tells outsiders about your network, and users cannot reach it. Supply it at run time.',
   staging: 'Check that the build was made with the production settings.',
 };
 const HOST_NAME = /^[\w.:-]{1,253}$/;
