@@ -189,13 +189,16 @@ test('the example project renders its table and its history, and finds a broken 
   mkdirSync(join(root, 'node_modules'));
   symlinkSync(ROOT, join(root, 'node_modules/outrigger'));
   symlinkSync(join(ROOT, 'node_modules/zod'), join(root, 'node_modules/zod'));
+  commitAll(root, 'Start');
   writeFileSync(join(root, 'guides/odd name.md'), '---\ntitle: A | <b>\n---\n');
-  commitAll(root, 'Add *three* guides');
+  commitAll(root, 'Add a guide', '2031-05-01T00:00:00Z');
   expect((await sync(root)).diagnostics).toEqual([]);
   expect(read(root, 'README.md')).toContain(
     '| [A \\| \\<b\\>](guides/odd%20name.md) |  |\n| [Releasing](guides/releasing.md) | current |',
   );
-  expect(read(root, 'README.md')).toContain('- 2031-04-05: Add \\*three\\* guides');
+  expect(read(root, 'README.md')).toContain('\n\n- [guides/odd name.md](guides/odd%20name.md), since 2031-04-05\n\n');
+  commitAll(root, 'Sync', '2031-06-01T00:00:00Z');
+  expect((await sync(root, { check: true })).diagnostics).toEqual([]);
   rmSync(join(root, 'guides/rolling-back.md'));
   expect((await sync(root)).diagnostics).toMatchObject([{ path: 'guides/releasing.md', code: 'broken-link' }]);
 });
