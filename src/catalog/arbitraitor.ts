@@ -1,5 +1,5 @@
 import { resolve } from 'node:path';
-import { assemblePlugin, type Plugin } from '../host/create-plugin.js';
+import { type PluginSpec, specify } from '../host/options.js';
 import { DIGEST_KEY, MANIFEST_NAME, type Manifest, readManifest } from '../protocols/arbitraitor/manifest.js';
 import { type ArbitraitorContract, arbitraitor } from '../protocols/arbitraitor/protocol.js';
 import { MANIFEST_BYTES } from '../protocols/checked-file.js';
@@ -60,11 +60,11 @@ export const arbitraitorManifests: ManifestKind = {
   },
 };
 
-export function openArbitraitor(
+export function arbitraitorSpec(
   listing: ArbitraitorListing,
   terms: Admitted,
   opening: Opening,
-): Plugin<ArbitraitorContract> {
+): PluginSpec<ArbitraitorContract> {
   const { network = false, read = [], secrets = [] } = terms.permissions;
   const { path, expected_digest } = listing.manifest.runtime;
   const program = resolve(listing.dir, path);
@@ -85,5 +85,5 @@ export function openArbitraitor(
     },
   };
   const advise = adviceFor(listing.id, 'allow_network = true');
-  return assemblePlugin(arbitraitor, options, { advise, pinnedFile: program });
+  return specify(arbitraitor, options, { advise, pinnedFile: program });
 }

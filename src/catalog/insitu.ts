@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import { basename, join, resolve } from 'node:path';
-import { assemblePlugin, type Plugin } from '../host/create-plugin.js';
+import { type PluginSpec, specify } from '../host/options.js';
 import type { ResourceRead, ResourceRequest } from '../protocols/insitu/forms.js';
 import { MANIFEST_NAME, type Manifest, readManifest } from '../protocols/insitu/manifest.js';
 import { type InsituContract, insitu } from '../protocols/insitu/protocol.js';
@@ -45,17 +45,16 @@ function python(): string {
   return active && existsSync(active) ? active : 'python3';
 }
 
-export interface ExtensionOpening {
+export interface ExtensionOpening extends Pick<PluginSpec, 'onLog' | 'trace'> {
   readonly root: string;
-  readonly onLog: ((line: string) => void) | undefined;
   read(request: ResourceRequest): Promise<ResourceRead>;
 }
 
-export function openExtension(
+export function extensionSpec(
   { manifest, dir, cwd }: ExtensionListing,
   terms: Admitted,
-  { root, onLog, read }: ExtensionOpening,
-): Plugin<InsituContract> {
+  { root, onLog, trace, read }: ExtensionOpening,
+): PluginSpec<InsituContract> {
   const { command } = manifest.extension;
   const options = {
     id: manifest.name,
@@ -66,6 +65,7 @@ export function openExtension(
     permissions: { ...terms.permissions, read: [dir, ...(terms.permissions.read ?? [])] },
     timeout: terms.timeout,
     onLog,
+    trace,
     settings: { root, manifest },
     callbacks: { 'host.resource.get': read },
   };
@@ -76,5 +76,5 @@ export function openExtension(
       ? 'An extension reads the project through the host, as a resource such as fs:file:PATH.'
       : `To allow it, pass --allow-read ${path}`;
   };
-  return assemblePlugin(insitu, options, { advise, hostNamedProgram: command[0] === '{python}' });
+  return specify(insitu, options, { advise, hostNamedProgram: command[0] === '{python}' });
 }

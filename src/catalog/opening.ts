@@ -1,18 +1,22 @@
+import type { PluginSpec } from '../host/options.js';
 import type { GrantAdvice, Permissions } from '../sandbox/permissions.js';
 import type { Admitted } from './admission.js';
 import type { Listing } from './listing.js';
 
-export interface Opening {
+export interface Opening extends Pick<PluginSpec, 'onLog' | 'trace'> {
   /** The folder where it is handed its inputs as files. */
   readonly inputs: string | undefined;
   readonly jobs: number;
-  readonly onLog: ((line: string) => void) | undefined;
 }
 
 /** The options that do not depend on the protocol. */
-export function commonOptions({ id, dir }: Listing, { sandbox, permissions }: Admitted, { inputs, onLog }: Opening) {
+export function commonOptions(
+  { id, dir }: Listing,
+  { sandbox, permissions }: Admitted,
+  { inputs, onLog, trace }: Opening,
+) {
   const withInputs: Permissions = { ...permissions, read: [...(permissions.read ?? []), ...(inputs ? [inputs] : [])] };
-  return { id, dir, sandbox, permissions: withInputs, onLog };
+  return { id, dir, sandbox, permissions: withInputs, onLog, trace };
 }
 
 /** `network` is how its manifest asks for that. Only Xila's can lack the right to start processes. */

@@ -1,4 +1,4 @@
-import { assemblePlugin, type Plugin } from '../host/create-plugin.js';
+import { type PluginSpec, specify } from '../host/options.js';
 import { parseDuration } from '../protocols/xila/duration.js';
 import { MANIFEST_NAME, readManifest } from '../protocols/xila/manifest.js';
 import { type XilaContract, xila } from '../protocols/xila/protocol.js';
@@ -32,7 +32,7 @@ export const xilaManifests: ManifestKind = {
   },
 };
 
-export function openModule(listing: XilaListing, terms: Admitted, opening: Opening): Plugin<XilaContract> {
+export function moduleSpec(listing: XilaListing, terms: Admitted, opening: Opening): PluginSpec<XilaContract> {
   const { id, bundled, manifest } = listing;
   const { command, env, timeout } = manifest.runtime;
   const config = { ...terms.settings, ...(terms.rulePaths.length ? { rule_paths: terms.rulePaths } : {}) };
@@ -46,5 +46,5 @@ export function openModule(listing: XilaListing, terms: Admitted, opening: Openi
     settings: { id, host: { name: 'outrigger', version: ownVersion() }, config },
   };
   const advise = adviceFor(id, '"network: true" under permissions');
-  return assemblePlugin(xila, options, { advise });
+  return specify(xila, options, { advise });
 }

@@ -67,11 +67,21 @@ export const configSchema = z.strictObject({
   fail_on: z.enum([...SEVERITIES, 'never']).optional(),
   ...grants,
   sandbox: z.enum(SANDBOX_MODES).optional(),
+  trace: word.optional(),
   verbose: z.boolean().optional(),
   plugins: z.record(z.string(), pluginTable).optional(),
 });
 
-const PATH_KEYS: readonly string[] = ['modules', 'rules', 'clamav', 'feed', 'output', 'baseline', 'allow_read'];
+const PATH_KEYS: readonly string[] = [
+  'modules',
+  'rules',
+  'clamav',
+  'feed',
+  'output',
+  'baseline',
+  'trace',
+  'allow_read',
+];
 /** Keys that would pass for a plugin's settings, while whoever wrote them believes that the host obeys them. */
 const NOT_SETTINGS: readonly (readonly [RegExp, string])[] = [
   [/^(?:sandbox|fail_on|modules)$/, 'It applies to all plugins: move it above the first [table].'],

@@ -5,12 +5,14 @@ import { usage } from '../rpc/options.js';
 import { SANDBOX_MODES } from '../sandbox/permissions.js';
 import { repeated } from './flags.js';
 import { plain, printWarning } from './terminal.js';
+import { traceTo } from './trace-file.js';
 
 export interface PluginFlags extends Omit<Policy, 'secrets' | 'feeds'> {
   readonly modules?: string[];
   readonly feed?: string[];
   readonly secret?: string[];
   readonly config?: string;
+  readonly trace?: string;
   readonly verbose?: boolean;
 }
 
@@ -42,6 +44,7 @@ export function withPluginFlags(command: Command): Command {
     .option('--secret <name>', 'pass this environment variable to plugins that ask for it (repeatable)', repeated)
     .option('--config <file>', 'read options, and settings and grants for single plugins, from this TOML file')
     .addOption(new Option('--sandbox <back end>', 'how plugins are confined').choices(SANDBOX_MODES).default('auto'))
+    .option('--trace <file>', 'write every message to and from plugins there, as JSON Lines')
     .option('--verbose', "show plugins' logs, and in a scan the time that each took");
 }
 
@@ -80,5 +83,11 @@ export function hostingOptions(flags: PluginFlags) {
     clamav,
     feeds: feed,
   };
-  return { ...policy, modules, onLog: verbose ? onLog : undefined, onWarning: printWarning };
+  return {
+    ...policy,
+    modules,
+    onLog: verbose ? onLog : undefined,
+    trace: flags.trace === undefined ? undefined : traceTo(flags.trace),
+    onWarning: printWarning,
+  };
 }

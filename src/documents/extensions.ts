@@ -1,8 +1,7 @@
 import type { Admission } from '../catalog/admission.js';
 import { fullMessage } from '../catalog/full-message.js';
-import { asApplicant, openExtension } from '../catalog/insitu.js';
-import type { Policy } from '../catalog/policy.js';
-import type { Plugin } from '../host/create-plugin.js';
+import { asApplicant, extensionSpec } from '../catalog/insitu.js';
+import { type Plugin, pluginOf } from '../host/create-plugin.js';
 import {
   type Invocation,
   KINDS,
@@ -17,12 +16,12 @@ import { type Permit, permitting } from './identifiers.js';
 import { OPEN_INVOCATIONS } from './limits.js';
 import type { Package } from './packages.js';
 import { ProjectError } from './project-error.js';
+import type { SyncOptions } from './sync-options.js';
 
 export interface ExtensionsSetup {
   readonly root: string;
-  readonly policy: Policy;
+  readonly options: SyncOptions;
   readonly admission: Admission;
-  readonly onLog: ((plugin: string, line: string) => void) | undefined;
   read(request: ResourceRequest, permit: Permit): Promise<ResourceRead>;
 }
 
@@ -77,9 +76,10 @@ export class Extensions {
   }
 
   #admit(listing: Package): Plugin<InsituContract> | string {
-    const { root, policy, admission, onLog } = this.#setup;
+    const { root, options, admission } = this.#setup;
+    const { onLog, trace } = options;
     const { name, permissions } = listing.manifest;
-    const terms = admission.admit(asApplicant(listing, policy));
+    const terms = admission.admit(asApplicant(listing, options));
     if (terms.status !== 'admitted')
       return terms.status === 'failed' ? terms.reason : `plugin "${name}" cannot run: ${terms.reason}`;
     let permit: Permit;
@@ -89,7 +89,9 @@ export class Extensions {
       throw new ProjectError(`${listing.file}: ${messageOf(error)}`);
     }
     const read = (request: ResourceRequest): Promise<ResourceRead> => this.#read(name, request, permit);
-    return openExtension(listing, terms, { root, onLog: onLog && ((line) => onLog(name, line)), read });
+    return pluginOf(
+      extensionSpec(listing, terms, { root, onLog: onLog && ((line) => onLog(name, line)), trace, read }),
+    );
   }
 
   async #read(extension: string, request: ResourceRequest, permit: Permit): Promise<ResourceRead> {

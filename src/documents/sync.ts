@@ -90,9 +90,8 @@ async function runPass(
     git,
     models,
     exclude,
-    policy: options,
+    options,
     admission: admitting,
-    onLog: options.onLog,
   });
   const close = (): Promise<unknown> => Promise.all([engine.close(), models.close()]);
   const unwatch = options.signal && watchAbort(options.signal, close);

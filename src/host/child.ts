@@ -50,6 +50,10 @@ export class Child implements Link {
     started.unref();
   }
 
+  get pid(): number {
+    return this.#spawned.pid;
+  }
+
   /** Lets the plugin's command start. Under a sandbox, its whole tree may hold `memory` bytes. */
   run(events: ChildEvents, memory: number): void {
     const { stdin, stdout, stderr, pid, release } = this.#spawned;

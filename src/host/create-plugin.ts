@@ -1,10 +1,9 @@
 import type { CallOptions, Contract, Notice, Remote, Stream } from '../rpc/contract.js';
 import type { Protocol } from '../rpc/protocol.js';
-import { createRemote } from '../rpc/remote.js';
+import { createRemote, type Target } from '../rpc/remote.js';
 import type { Received, Sent } from '../rpc/schema.js';
 import { NoticeStream } from '../rpc/stream.js';
-import type { FromManifest } from './launch-options.js';
-import { type PluginOptions, specify } from './options.js';
+import { type PluginOptions, type PluginSpec, specify } from './options.js';
 import { Pool } from './pool.js';
 
 export interface Plugin<C extends Contract = Contract> extends Remote<C['methods'], C['toPlugin']>, AsyncDisposable {
@@ -20,35 +19,38 @@ export interface Plugin<C extends Contract = Contract> extends Remote<C['methods
 
 /** A plugin that speaks `protocol`. No process starts until the first call. */
 export function createPlugin<C extends Contract>(protocol: Protocol<C>, options: NoInfer<PluginOptions<C>>): Plugin<C> {
-  return assemblePlugin(protocol, options);
+  return pluginOf(specify(protocol, options));
 }
 
-/** The same. `manifest` says that the options come from one. */
-export function assemblePlugin<C extends Contract>(
-  protocol: Protocol<C>,
-  options: NoInfer<PluginOptions<C>>,
-  manifest?: FromManifest,
-): Plugin<C>;
-export function assemblePlugin(protocol: Protocol, options: PluginOptions, manifest?: FromManifest): Plugin {
-  const spec = specify(protocol, options, manifest);
+export function pluginOf<C extends Contract>(spec: PluginSpec<C>): Plugin<C>;
+export function pluginOf(spec: PluginSpec): Plugin {
   const pool = new Pool(spec);
-  const { call, notify } = createRemote(pool, {
-    requests: protocol.methods,
-    notifications: protocol.notifications.toPlugin,
-    timeout: spec.timeout,
-    plugin: spec.id,
+  return pluginOver(pool, spec, () => pool.close());
+}
+
+/** The typed front of whatever carries the calls. */
+export function pluginOver(
+  target: Target,
+  { protocol, id, timeout }: Pick<PluginSpec, 'protocol' | 'id' | 'timeout'>,
+  close: () => Promise<void>,
+): Plugin {
+  const { methods: requests, notifications } = protocol;
+  const { call, notify } = createRemote(target, {
+    requests,
+    notifications: notifications.toPlugin,
+    timeout,
+    plugin: id,
   });
-  const close = (): Promise<void> => pool.close();
   return {
     call,
     notify,
-    stream: (method, params, { timeout, signal } = {}) =>
+    stream: (method, params, options = {}) =>
       new NoticeStream({
-        plugin: spec.id,
+        plugin: id,
         method,
-        notices: protocol.notifications.toHost,
-        signal,
-        start: (parts) => call(method, params, { timeout, ...parts }),
+        notices: notifications.toHost,
+        signal: options.signal,
+        start: (parts) => call(method, params, { timeout: options.timeout, ...parts }),
       }),
     close,
     [Symbol.asyncDispose]: close,

@@ -1,10 +1,12 @@
 import { type Fault, type OutriggerError, toError } from '../rpc/error.js';
+import type { PeerOptions } from '../rpc/peer.js';
 import { type Denial, likelyDenial, memoryDenial } from '../sandbox/denials.js';
 import type { Prepared } from '../sandbox/launch.js';
 import { describeLoss, type Loss, tellingLine } from './death.js';
 import type { PluginSpec } from './options.js';
 import { type Redact, redactor } from './redact.js';
-import { guardLog, Stderr } from './stderr.js';
+import { guard, Stderr } from './stderr.js';
+import { forTrace } from './trace.js';
 
 /** Knows what one process has said and how it was confined, and from that explains its failures. */
 export class Diagnosis {
@@ -17,8 +19,25 @@ export class Diagnosis {
     this.#spec = spec;
     this.#prepared = prepared;
     this.#redact = redactor(prepared.secrets);
-    const onLog = spec.onLog && guardLog(spec.onLog, spec.id);
+    const onLog = spec.onLog && guard('onLog', spec.onLog, spec.id);
     this.stderr = new Stderr(spec.limits.stderrBytes, onLog && ((line) => onLog(this.#redact(line))));
+  }
+
+  /** What the peer tells of each message, if anyone is tracing. */
+  tracer(pid: number): PeerOptions['onMessage'] {
+    const { trace, id: plugin, protocol } = this.#spec;
+    const tell = trace && guard('trace', trace, plugin);
+    return (
+      tell &&
+      ((direction, message) =>
+        tell({
+          time: new Date().toISOString(),
+          plugin,
+          pid,
+          direction,
+          message: forTrace(message, protocol.untraced, this.#redact),
+        }))
+    );
   }
 
   ofLoss(loss: Loss, unfinished: string | undefined): Fault {

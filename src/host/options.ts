@@ -6,6 +6,7 @@ import type { Protocol } from '../rpc/protocol.js';
 import type { LaunchRequest } from '../sandbox/launch.js';
 
 import { type FromManifest, type LaunchOptions, launchRequest } from './launch-options.js';
+import type { TraceEvent } from './trace.js';
 
 /** The second argument of a host's handler: the process that called. */
 type CallingPlugin<C extends Contract> = Caller<C['methods'], C['toPlugin']>;
@@ -26,6 +27,8 @@ interface CommonOptions<C extends Contract> extends LaunchOptions {
   readonly limits?: Partial<Limits> | undefined;
   /** Gets each line of the plugin's stderr. */
   readonly onLog?: ((line: string) => void) | undefined;
+  /** Gets every message in both directions, without secrets or bulk content. */
+  readonly trace?: ((event: TraceEvent) => void) | undefined;
 }
 
 type CallbacksOption<C extends Contract> = keyof C['callbacks'] extends never
@@ -40,8 +43,8 @@ type SettingsOption<C extends Contract> = undefined extends C['settings']
 export type PluginOptions<C extends Contract = Contract> = CommonOptions<C> & CallbacksOption<C> & SettingsOption<C>;
 
 /** A plugin's options, checked and with the defaults filled in. */
-export interface PluginSpec {
-  readonly protocol: Protocol;
+export interface PluginSpec<C extends Contract = Contract> {
+  readonly protocol: Protocol<C>;
   readonly id: string;
   readonly launch: LaunchRequest;
   readonly settings: unknown;
@@ -52,8 +55,15 @@ export interface PluginSpec {
   readonly idleTimeout: number;
   readonly limits: Limits;
   readonly onLog: ((line: string) => void) | undefined;
+  readonly trace: ((event: TraceEvent) => void) | undefined;
 }
 
+/** `manifest` says that the options come from one. */
+export function specify<C extends Contract>(
+  protocol: Protocol<C>,
+  options: NoInfer<PluginOptions<C>>,
+  manifest?: FromManifest,
+): PluginSpec<C>;
 export function specify(protocol: Protocol, options: PluginOptions, manifest?: FromManifest): PluginSpec {
   const timeout = positive('timeout', options.timeout ?? protocol.timeout);
   return {
@@ -71,5 +81,6 @@ export function specify(protocol: Protocol, options: PluginOptions, manifest?: F
     idleTimeout: positive('idleTimeout', options.idleTimeout ?? DEFAULT_IDLE_TIMEOUT),
     limits: withLimits(protocol.limits, options.limits),
     onLog: options.onLog,
+    trace: options.trace,
   };
 }

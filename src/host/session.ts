@@ -65,6 +65,7 @@ export class Session {
       limits: spec.limits,
       side: 'host',
       link: child,
+      onMessage: diagnosis.tracer(child.pid),
       routes: spec.routes,
       remote: this.#remote(spec.timeout),
       explain: (fault, method) => diagnosis.explain(fault, method),

@@ -4,16 +4,16 @@ import { messageOf } from '../rpc/error.js';
 /** How Go starts to die. It then prints the stack of every goroutine. */
 const HEADLINE = /^(?:fatal error|panic): .{1,500}/gm;
 
-/** Wraps a user's `onLog`. If it throws or rejects, that is one warning for each process and no more. */
-export function guardLog(onLog: (line: string) => unknown, plugin: string): (line: string) => void {
+/** Wraps a user's `onLog` or `trace`. If it throws or rejects, that is one warning for each process and no more. */
+export function guard<Item>(option: string, listener: (item: Item) => unknown, plugin: string): (item: Item) => void {
   let warned = false;
   const warn = (error: unknown): void => {
-    if (!warned) process.emitWarning(`onLog of plugin "${plugin}" threw: ${messageOf(error)}`);
+    if (!warned) process.emitWarning(`${option} of plugin "${plugin}" threw: ${messageOf(error)}`);
     warned = true;
   };
-  return (line) => {
+  return (item) => {
     try {
-      const outcome = onLog(line);
+      const outcome = listener(item);
       if (outcome instanceof Promise) outcome.catch(warn);
     } catch (error) {
       warn(error);

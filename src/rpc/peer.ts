@@ -31,6 +31,8 @@ export interface PeerOptions extends Pick<InboxOwner, 'remote' | 'failed'> {
   readonly routes: Routes;
   /** Makes the error that a call is rejected with. */
   explain(fault: Fault, method: string): Error;
+  /** Sees each message that is JSON. */
+  readonly onMessage?: ((direction: 'sent' | 'received', message: unknown) => void) | undefined;
   /** A call settled or a handler finished. */
   onProgress(): void;
   /** Called once, with the first cause. */
@@ -185,7 +187,9 @@ export class Peer {
   }
 
   #send(message: object): number {
-    return this.#outbox.send(encodeFrame(message, this.#framing, this.#options.limits.messageBytes));
+    const frame = encodeFrame(message, this.#framing, this.#options.limits.messageBytes);
+    this.#options.onMessage?.('sent', message);
+    return this.#outbox.send(frame);
   }
 
   #trySend(message: object): Fault | undefined {
@@ -206,6 +210,7 @@ export class Peer {
       this.#malformed(-32700, error as WireError);
       return;
     }
+    this.#options.onMessage?.('received', message);
     const flaw = envelopeFlaw(message);
     if (flaw) {
       const what = `sent ${quote(buffer.subarray(start, end))}, which is no JSON-RPC 2.0 message: ${flaw}`;

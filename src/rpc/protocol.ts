@@ -59,6 +59,8 @@ export interface ProtocolDefinition<
   /** Without one, cancelling only forgets the call. */
   readonly cancel?: CancelMessage;
   readonly errors?: Partial<ErrorCodes>;
+  /** Keys whose values are users' content. A trace leaves them out, however short. */
+  readonly untraced?: readonly string[];
 }
 
 type AnyDefinition = ProtocolDefinition<Signatures, Signatures, Notices, Notices, unknown>;
@@ -78,6 +80,7 @@ export interface Protocol<C extends Contract = Contract> {
   readonly farewell: AnyDefinition['farewell'];
   readonly cancel: CancelMessage | undefined;
   readonly errors: ErrorCodes;
+  readonly untraced: readonly string[];
   /** Carries the contract to the type checker. It has no value. */
   readonly contract?: C;
 }
@@ -135,6 +138,7 @@ export function defineProtocol(definition: AnyDefinition): Protocol {
     handshake,
     farewell,
     cancel: definition.cancel,
+    untraced: definition.untraced ?? [],
     errors: {
       ...STANDARD_ERRORS,
       ...definition.errors,

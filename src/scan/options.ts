@@ -1,4 +1,5 @@
 import type { Policy } from '../catalog/policy.js';
+import type { TraceEvent } from '../host/trace.js';
 import type { ScanLimits } from './limits.js';
 
 export interface ScanProgress {
@@ -28,9 +29,11 @@ export interface ScanOptions extends Policy {
   readonly onProgress?: ((progress: ScanProgress) => void) | undefined;
   /** Gets what the operator should know, such as that no sandbox works. By default, `process.emitWarning`. */
   readonly onWarning?: ((message: string) => void) | undefined;
+  /** Gets every message to and from a plugin, without secrets or bulk content. */
+  readonly trace?: ((event: TraceEvent) => void) | undefined;
   /** Gets each line that a plugin writes to stderr. */
   readonly onLog?: ((plugin: string, line: string) => void) | undefined;
 }
 
 export type LookupOptions = Omit<Policy, 'rules' | 'clamav'> &
-  Pick<ScanOptions, 'modules' | 'signal' | 'onLog' | 'onWarning'>;
+  Pick<ScanOptions, 'modules' | 'signal' | 'onLog' | 'trace' | 'onWarning'>;

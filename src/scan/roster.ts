@@ -1,9 +1,10 @@
 import type { Admission, Admitted } from '../catalog/admission.js';
-import { openArbitraitor } from '../catalog/arbitraitor.js';
+import { arbitraitorSpec } from '../catalog/arbitraitor.js';
 import { discover } from '../catalog/discover.js';
 import type { Listing, Role } from '../catalog/listing.js';
 import type { Opening } from '../catalog/opening.js';
-import { openModule } from '../catalog/xila.js';
+import { moduleSpec } from '../catalog/xila.js';
+import { pluginOf } from '../host/create-plugin.js';
 import type { ArbitraitorContract } from '../protocols/arbitraitor/protocol.js';
 import { suggest } from '../protocols/suggest.js';
 import type { Kind } from '../protocols/xila/manifest.js';
@@ -23,7 +24,7 @@ const ALWAYS: readonly (Role | undefined)[] = ['extractor', 'reporter'];
 
 const UNKNOWN_VERSION = 'unknown';
 
-export interface RosterSetup extends Pick<ScanOptions, 'modules' | 'only' | 'onLog' | 'onWarning'> {
+export interface RosterSetup extends Pick<ScanOptions, 'modules' | 'only' | 'onLog' | 'trace' | 'onWarning'> {
   readonly admission: Admission;
   readonly jobs: number;
   readonly spool: Spool;
@@ -109,7 +110,7 @@ export class Roster {
     return [...this.#modules, ...this.fileDetectors, ...this.intelligence];
   }
 
-  #enlist(listing: Listing, terms: Admitted, { spool, results, jobs, onLog }: RosterSetup): void {
+  #enlist(listing: Listing, terms: Admitted, { spool, results, jobs, onLog, trace }: RosterSetup): void {
     const { network = false, read = [], secrets = [], exec = false, memory = NOTHING.memory } = terms.permissions;
     this.#granted.set(listing.id, {
       network,
@@ -120,13 +121,13 @@ export class Roster {
       memory: Number.isFinite(memory) ? memory : undefined,
     });
     const inputs = listing.asks.inputs ? spool.newFolder() : undefined;
-    const opening: Opening = { inputs, jobs, onLog: onLog && ((line) => onLog(listing.id, line)) };
+    const opening: Opening = { inputs, jobs, trace, onLog: onLog && ((line) => onLog(listing.id, line)) };
     const newInputPath = inputs === undefined ? undefined : (): string => spool.newPath(inputs);
     if (listing.protocol === 'xila') {
-      this.#modules.push(new ScanModule(listing, openModule(listing, terms, opening), results, newInputPath));
+      this.#modules.push(new ScanModule(listing, pluginOf(moduleSpec(listing, terms, opening)), results, newInputPath));
       return;
     }
-    const plugin = openArbitraitor(listing, terms, opening);
+    const plugin = pluginOf(arbitraitorSpec(listing, terms, opening));
     if (newInputPath) this.fileDetectors.push(new FileDetector(listing, plugin, results, newInputPath));
     else this.intelligence.push(new Participant(listing, plugin, results));
   }

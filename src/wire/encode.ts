@@ -17,6 +17,11 @@ export class Base64 {
     this.#bytes = Buffer.from(bytes.buffer, bytes.byteOffset, bytes.byteLength);
   }
 
+  /** The number of bytes. */
+  get length(): number {
+    return this.#bytes.length;
+  }
+
   toJSON(): string {
     if (!met) return this.#bytes.toString('base64');
     met.push(this.#bytes);

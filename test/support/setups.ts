@@ -14,8 +14,9 @@ import { delimiter, dirname, join } from 'node:path';
 import { defineProtocol, type OutriggerError } from 'outrigger';
 import { expect, onTestFinished, vi } from 'vitest';
 import { z } from 'zod';
-import { assemblePlugin } from '../../dist/host/create-plugin.js';
+import { pluginOf } from '../../dist/host/create-plugin.js';
 import type { LaunchOptions } from '../../dist/host/launch-options.js';
+import { specify } from '../../dist/host/options.js';
 import { needs } from './needs.js';
 
 /** So small that a plugin in any language is a few lines: it answers the first request with a string. */
@@ -105,8 +106,8 @@ export function makeVirtualenv(folder: string, ...flags: string[]): void {
   write(folder, { [`lib/${version.trim()}/site-packages/installed.py`]: 'WORD = "from the virtualenv"' });
 }
 
-async function answer(options: LaunchOptions, manifest?: Parameters<typeof assemblePlugin>[2]): Promise<string> {
-  const plugin = assemblePlugin(protocol, options, manifest);
+async function answer(options: LaunchOptions, manifest?: Parameters<typeof specify>[2]): Promise<string> {
+  const plugin = pluginOf(specify(protocol, options, manifest));
   return plugin.call('run', {}).finally(() => plugin.close());
 }
 

@@ -18,6 +18,7 @@ export const insitu = defineProtocol({
   name: 'insitu',
   version: 1,
   framing: 'headers',
+  untraced: ['content', 'value'],
   limits: { messageBytes: 16 * 1024 * 1024 },
   methods: {
     'insitu.initialize': { params: forms.greeting, result: forms.identity },

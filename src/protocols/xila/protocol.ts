@@ -24,6 +24,7 @@ export const xila = defineProtocol({
   name: 'xila',
   version: 'v1',
   concurrency: 1,
+  untraced: ['content'],
   methods: {
     initialize: {
       params: z.object({

@@ -1,0 +1,44 @@
+import { Base64 } from '../wire/encode.js';
+import type { Redact } from './redact.js';
+
+/** One message between the host and a process, without secrets or bulk content. */
+export interface TraceEvent {
+  /** RFC 3339, to the millisecond. */
+  readonly time: string;
+  readonly plugin: string;
+  readonly pid: number;
+  /** As the host sees it. */
+  readonly direction: 'sent' | 'received';
+  readonly message: unknown;
+}
+
+const TEXT_LENGTH = 256;
+const ITEMS = 20;
+const SECRET_KEY = /secret|token|passw|credential|authorization|cookie|(?:api|private|access).?key/i;
+const URL_USER = /(:\/\/)\S*@/g;
+/** A web address may be a credential as a whole, so only its host stays. */
+const URL_REST = /\b((?:https?|wss?|ftp):\/\/[^\s/?#]*)[/?#]\S+/gi;
+
+/** A copy of a message that is small and safe to keep. Under the keys in `bulk`, only the size stays. */
+export function forTrace(value: unknown, bulk: readonly string[], redact: Redact): unknown {
+  const inner = (item: unknown): unknown => forTrace(item, bulk, redact);
+  if (value instanceof Base64) return `[${value.length} bytes]`;
+  if (typeof value === 'string') {
+    if (value.length > TEXT_LENGTH) return `[${value.length} characters]`;
+    return redact(value).replace(URL_USER, '$1').replace(URL_REST, '$1/…');
+  }
+  if (typeof value !== 'object' || value === null) return value;
+  if ('toJSON' in value && typeof value.toJSON === 'function') return inner(value.toJSON());
+  if (Array.isArray(value)) return [...value.slice(0, ITEMS).map(inner), ...more(value.length)];
+
+  const members = Object.entries(value);
+  const shown = members.slice(0, ITEMS).map(([key, item]) => {
+    const hidden = item !== null && item !== undefined && !(item instanceof Base64);
+    if (hidden && bulk.includes(key))
+      return [key, typeof item === 'string' ? `[${item.length} characters]` : '[left out]'];
+    return [inner(key), typeof item === 'string' && SECRET_KEY.test(key) ? '[secret]' : inner(item)];
+  });
+  return Object.fromEntries([...shown, ...more(members.length).map((note) => [note, null])]);
+}
+
+const more = (count: number): string[] => (count > ITEMS ? [`[${count - ITEMS} more]`] : []);
