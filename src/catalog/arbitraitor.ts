@@ -28,7 +28,7 @@ export const arbitraitorManifests: ManifestKind = {
   claims(file) {
     try {
       // By its text, so that one with a syntax error is still reported.
-      return /^\s*(?:\[\s*)?["']?plugin["']?\s*[.\]=]/m.test(readTextFile(file, MANIFEST_BYTES));
+      return /^[ \t]*(?:\[[ \t]*)?["']?plugin["']?[ \t]*[.\]=]/m.test(readTextFile(file, MANIFEST_BYTES));
     } catch {
       return true;
     }

@@ -92,7 +92,9 @@ function placesUnder(folder: string, depth: number, broken: BrokenListing[]): Pl
     broken.push({ protocol: 'xila', id: guessId(file, folder), file, reason });
   }
   if (depth === 0) return here;
-  const below = names.filter((name) => name !== '.git').map((name) => join(folder, name));
+  // A plugin's own dependencies are not the operator's choice, and one could take the id of a bundled check.
+  const passedOver = here.length ? ['.git', 'node_modules'] : ['.git'];
+  const below = names.filter((name) => !passedOver.includes(name)).map((name) => join(folder, name));
   return [...here, ...below.filter(mayBeFolder).flatMap((inner) => placesUnder(inner, depth - 1, broken))];
 }
 

@@ -4,11 +4,14 @@ import { replaceFile } from '../catalog/replace-file.js';
 import { systemCause } from '../protocols/text-file.js';
 import { OutriggerError } from '../rpc/error.js';
 import { usage } from '../rpc/options.js';
+import { real } from '../sandbox/paths.js';
 
 /** Refuses a place that cannot be written before the work is done, and not after. */
-export function requireWritable(file: string): void {
+export function requireWritable(file: string, inputs: readonly (string | undefined)[]): void {
   try {
     const stats = statSync(file, { throwIfNoEntry: false });
+    if (stats?.isFile() && inputs.some((input) => input && real(input) === real(file)))
+      throw new Error('it is an input of this run');
     if (stats?.isDirectory()) throw new Error('it is a folder');
     if (!stats && (file === '' || file.endsWith(sep))) throw new Error('it does not name a file');
     if (!stats && !statSync(dirname(file)).isDirectory()) throw new Error(`${dirname(file)} is not a folder`);

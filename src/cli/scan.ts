@@ -81,7 +81,8 @@ async function runScan(build: string, flags: ScanFlags, signal: AbortSignal): Pr
     import('./text-report.js'),
   ]);
   const { format, output, failOn } = flags;
-  if (output !== undefined) requireWritable(output);
+  if (output !== undefined)
+    requireWritable(output, [build, flags.config, flags.clamav, ...(flags.rules ?? []), ...(flags.feed ?? [])]);
   const line = new ProgressLine();
   const hosting = hostingOptions(flags);
   signal.addEventListener('abort', () => line.end());

@@ -31,7 +31,7 @@ function textOption(options: Options, key: string, owner: string, otherwise?: st
 
 function lineOption(options: Options, key: string, otherwise: number): number {
   const value = options[key] ?? otherwise;
-  if (/^\d+$/.test(String(value))) return Number(value);
+  if (/^\d+$/.test(typeof value === 'object' ? '' : String(value))) return Number(value);
   throw new ProjectError(`the option "${key}" of include must be a line number, not ${JSON.stringify(value)}`);
 }
 
@@ -50,7 +50,15 @@ function include({ options, location }: Invocation, { root }: BuiltInContext): P
   }
   const text = lines.slice(start - 1, end).join('\n');
   const language = textOption(options, 'language', 'include', posix.extname(path).slice(1));
-  return { content: options.raw ? text : fenced(text, language), dependencies: [`fs:file:${path}`] };
+  // Insitu accepts both of these, so they are no errors.
+  const doubts = [
+    start > lines.length && `include gives nothing: ${path} ends at line ${lines.length}, before ${start}`,
+    options.raw && options.raw !== true && `raw = ${JSON.stringify(options.raw)} counts as true`,
+  ];
+  const diagnostics = doubts
+    .filter((message) => typeof message === 'string')
+    .map((message) => ({ severity: 'warning' as const, message, path: null, line: null, code: null }));
+  return { content: options.raw ? text : fenced(text, language), diagnostics, dependencies: [`fs:file:${path}`] };
 }
 
 /** Three backticks, as Insitu writes, unless fences in the text would then break the region. */

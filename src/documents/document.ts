@@ -13,7 +13,7 @@ export function readDocument(root: string, path: string): Document {
   const text = readInside(root, path);
   const layout = layoutOf(text);
   const aimed = layout.regions.find(({ options: { target } }) =>
-    /^frontmatter\b/.test(String(Object(target).kind ?? target)),
+    /^"frontmatter\b/.test(JSON.stringify(Object(target).kind ?? target ?? null)),
   );
   const asksInFrontMatter =
     /^["']?insitu["']?\s*:/m.test(text) && Object(frontMatter(text).data.insitu).materializations;

@@ -13,8 +13,8 @@ export interface Region {
 
 export interface Layout {
   readonly regions: readonly Region[];
-  /** Lines that start like an opening marker, and are only text because no line break follows the name. */
-  readonly nearMisses: readonly number[];
+  /** Markers that are taken for text, and were probably meant for a region. */
+  readonly doubts: readonly { readonly line: number; readonly message: string }[];
 }
 
 const FRONT_MATTER = /^\ufeff?(?:---\r?\n(?:.*?\n)??---[^\S\n]*(?:\n|$))?/s;
@@ -27,15 +27,23 @@ export function layoutOf(text: string): Layout {
   const fences = fencedSpans(text, start).reverse();
   const lineAt = lineCounter(text);
   const regions = new Map<string, Region>();
-  const nearMisses: number[] = [];
+  const doubts: Layout['doubts'][number][] = [];
   let open: (Omit<Region, 'body'> & { start: number }) | undefined;
 
   for (const { 0: marker, 1: end, 2: name, 3: malformed, index } of text.matchAll(MARKER)) {
     while ((fences.at(-1)?.end ?? Infinity) <= index) fences.pop();
-    if (index < (open?.start ?? start) || (fences.at(-1)?.start ?? Infinity) <= index) continue;
+    if (index < (open?.start ?? start)) continue;
     const line = lineAt(index);
-    if (malformed) {
-      if (!open && (index === start || text[index - 1] === '\n')) nearMisses.push(line);
+    const fence = fences.at(-1);
+    const doubt = (why: string): void => {
+      if (!open && (index === start || text[index - 1] === '\n'))
+        doubts.push({ line, message: `this marker is only text: ${why}` });
+    };
+    if (fence && fence.start <= index) {
+      if (fence.end === Infinity && !end) doubt('it is in a code fence that is never closed');
+    } else if (malformed) {
+      doubt("a line break must follow a region's transform");
+    } else if (!end && inCodeSpan(text, index)) {
     } else if (!end) {
       if (open)
         throw new ProjectError(
@@ -45,18 +53,37 @@ export function layoutOf(text: string): Layout {
       const headerEnd = text.indexOf('-->', index + marker.length);
       if (headerEnd < 0) throw new ProjectError('the opening marker of this region has no "-->"', line);
       const options = parseOptions(text.slice(index + marker.length, headerEnd), lineAt(index + marker.length));
-      const id = String(options.id || `region-${regions.size + 1}`);
+      const id = nameOf(options.id || `region-${regions.size + 1}`, 'id', line);
       if (regions.has(id))
         throw new ProjectError(`the id "${id}" is already that of the region on line ${regions.get(id)?.line}`, line);
-      open = { id, transform: name ?? String(options.kind ?? 'sql'), options, line, start: headerEnd + 3 };
+      open = {
+        id,
+        transform: name ?? nameOf(options.kind ?? 'sql', 'kind', line),
+        options,
+        line,
+        start: headerEnd + 3,
+      };
     } else if (open) {
       const { start: bodyStart, ...region } = open;
       regions.set(region.id, { ...region, body: { start: bodyStart, end: index } });
       open = undefined;
+    } else if (doubts.length === 0) {
+      doubt('no region is open here');
     }
   }
   if (open) throw new ProjectError('this region has no "<!-- insitu:end -->" outside a code fence', open.line);
-  return { regions: [...regions.values()], nearMisses };
+  return { regions: [...regions.values()], doubts };
+}
+
+function nameOf(value: unknown, key: string, line: number): string {
+  if (typeof value === 'object') throw new ProjectError(`the option "${key}" must be text`, line);
+  return String(value);
+}
+
+/** Judged by the start of the line, where an odd number of backtick runs leaves a span open. */
+function inCodeSpan(text: string, offset: number): boolean {
+  const before = text.slice(Math.max(0, offset - 500), offset);
+  return (before.slice(before.lastIndexOf('\n') + 1).match(/`+/g)?.length ?? 0) % 2 === 1;
 }
 
 /** For offsets that only grow. */

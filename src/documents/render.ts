@@ -32,6 +32,7 @@ export async function render(
   const changes: Change[] = [];
   /** For each document, the files that its regions read, and the line of the first region to read each. */
   const reads = new Map<string, Map<string, number>>();
+  const inclusions: { path: string; line: number; included: string }[] = [];
   for (const { path, text, regions } of documents.filter((document) => document.regions.length)) {
     const read = new Map<string, number>();
     reads.set(path, read);
@@ -51,6 +52,7 @@ export async function render(
           .filter((each) => each.startsWith(FILE))
           .map((each) => posix.normalize(each.slice(FILE.length)));
         for (const file of files) if (!read.has(file)) read.set(file, line);
+        if (name === 'include' && files[0]) inclusions.push({ path, line, included: files[0] });
         if (files.includes(path)) throw cycleError([path, path]);
         return regionBody(result.content ?? '', text);
       });
@@ -61,6 +63,17 @@ export async function render(
     if (Buffer.byteLength(after) > FILE_BYTES)
       diagnostics.add({ severity: 'error', message: `it would grow past the limit of ${FILE_BYTES} bytes`, path });
     else if (after !== text) changes.push({ path, before: text, after });
+  }
+
+  // Only `include` sees generated text: a resource has a document without it.
+  const changed = new Set(changes.map(({ path }) => path));
+  for (const { path, line, included } of inclusions.filter((each) => changed.has(each.included))) {
+    diagnostics.add({
+      severity: 'warning',
+      message: `it includes ${included} as that was before this run, so it may need another`,
+      path,
+      line,
+    });
   }
 
   const { cycle } = inOrder(new Map([...reads].map(([path, read]) => [path, [...read.keys()]])));

@@ -72,15 +72,10 @@ async function runPass(
   for (const path of paths) {
     const document = await diagnostics.attempt({ path }, () => readDocument(root, path));
     if (document) documents.push(document);
-    for (const line of document?.nearMisses ?? []) {
-      diagnostics.add({
-        severity: 'warning',
-        message: "this is only text: a line break must follow a region's transform",
-        path,
-        line,
-      });
-    }
+    for (const doubt of document?.doubts ?? []) diagnostics.add({ severity: 'warning', path, ...doubt });
   }
+  if (paths.length === 0)
+    diagnostics.add({ severity: 'warning', message: 'the project has no document: see [sources] in insitu.toml' });
   if (diagnostics.hasErrors) return [];
 
   const sources = documents.map(({ path, text, regions }) => ({ path, source: sourceOf(text, regions) }));

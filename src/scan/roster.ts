@@ -1,6 +1,7 @@
 import type { Admission, Admitted } from '../catalog/admission.js';
 import { arbitraitorSpec } from '../catalog/arbitraitor.js';
 import { discover } from '../catalog/discover.js';
+import { engineOf } from '../catalog/engines.js';
 import type { Listing, Role } from '../catalog/listing.js';
 import type { Opening } from '../catalog/opening.js';
 import { moduleSpec } from '../catalog/xila.js';
@@ -61,6 +62,8 @@ export class Roster {
       };
       if (only && !only.includes(id) && !ALWAYS.includes(listing.role)) {
         leaveOut({ status: 'unused' });
+        const flag = terms.status === 'admitted' ? engineOf(listing)?.flag : undefined;
+        if (flag) onWarning(`${flag} is unused, because "${id}" was not picked`);
       } else if (terms.status === 'admitted') {
         this.#enlist(listing, terms, setup);
       } else if (terms.status === 'unused') {
@@ -136,10 +139,11 @@ export class Roster {
 function checkOnly(only: readonly string[], plugins: readonly Listing[], ids: readonly string[]): void {
   const unknown = only.find((id) => !ids.includes(id));
   if (unknown !== undefined) throw usage(`there is no plugin "${unknown}"`, suggest(unknown, ids));
-  if (only.every((id) => ALWAYS.includes(plugins.find((listing) => listing.id === id)?.role))) {
+  const roles = only.map((id) => plugins.find((listing) => listing.id === id)?.role);
+  if (roles.every((role) => ALWAYS.includes(role) || role === 'intelligence')) {
     throw usage(
       'nothing would be examined: no plugin that looks for things was picked',
-      'Extractors and reporters always stay.',
+      'Extractors and reporters always stay. A lookup needs the signals of an analyzer such as endpoints.',
     );
   }
 }

@@ -20,12 +20,13 @@ export function withoutSecrets(text: string, secrets: readonly string[]): string
   );
 }
 
-/** Hides long runs of mixed letters and digits in a URL's path: a token that no rule matched looks like that. */
+/** Hides a URL's path parameters, and long runs of mixed letters and digits: a token that no rule matched is one. */
 export function withoutTokens(url: string): string {
   const origin = ORIGIN.exec(url)?.[0];
   if (!origin) return url;
-  const looksRandom = (run: string): boolean => /\d\D+\d\D+\d/.test(run) && /[A-Z]/.test(run);
-  return origin + url.slice(origin.length).replace(/[A-Za-z\d]{20,}/g, (run) => (looksRandom(run) ? HIDDEN : run));
+  const looksRandom = (run: string): boolean => /[a-z]/i.test(run) && run.replace(/\D/g, '').length >= 3;
+  const path = url.slice(origin.length).replace(/;[^/]*/g, '');
+  return origin + path.replace(/[A-Za-z\d]{20,}/g, (run) => (looksRandom(run) ? HIDDEN : run));
 }
 
 /** `value` with `url` scrubbed wherever it is quoted, as the errors of HTTP clients do. */

@@ -45,6 +45,7 @@ test.each(BACKENDS)(
 test.each([
   [['--only', 'yara'], '"yara" was picked, but it needs --rules'],
   [['--rules', 'absent.yar'], '--rules: there is no file or folder "absent.yar"'],
+  [['--only', 'urlhaus', '--feed', '.'], 'A lookup needs the signals'],
   [['--only', 'archives'], 'nothing would be examined'],
 ])('%j is bad usage, and not a clean scan', async (flags, message) => {
   expect(await outrigger(['scan', folder({ a: '' }), ...flags])).toMatchObject({

@@ -267,7 +267,7 @@ test.each([
     'dependency cycle: a -> b -> a',
   ],
 ])('%s is refused before anything starts', async (_, extensions, words) => {
-  expect(said(await sync(project({}, extensions)))).toEqual([expect.stringMatching(words)]);
+  expect(said(await sync(project({ 'a.md': '' }, extensions)))).toEqual([expect.stringMatching(words)]);
 });
 
 test('an extension gets what the flags grant', async () => {

@@ -16,11 +16,13 @@ test('a region has its transform, options, id and line', () => {
 test.each([
   ['a fence', `\`\`\`md\n${region('a')}\`\`\`\n`],
   ['a longer fence around a shorter one', `~~~~\n~~~\n${region('a')}~~~~\n`],
-  ['a fence that is never closed', `\`\`\`\n${region('a')}`],
+  ['a fence in a list', `1. Write:\n\n${`~~~\n${region('a')}~~~`.replace(/^/gm, '    ')}\n`],
+  ['a fence in a quote', `~~~\n${region('a')}~~~`.replace(/^/gm, '> ')],
+  ['two code spans', 'Open with `<!-- insitu:begin a\n-->`, write, and close with `<!-- insitu:end -->`.'],
   ['front matter', `\ufeff---\nnote: |\n  ${region('a')}---\n`],
   ['a sentence', 'Write `<!-- insitu:begin a -->` and `<!-- insitu:end -->`.\n'],
 ])('markers in %s are text', (_, text) => {
-  expect(layoutOf(text)).toEqual({ regions: [], nearMisses: [] });
+  expect(layoutOf(text)).toEqual({ regions: [], doubts: [] });
 });
 
 test.each([
@@ -28,6 +30,7 @@ test.each([
   ['an unclosed marker', '<!-- insitu:begin a\nx = 1\n', 'has no "-->"', 1],
   ['nesting', region('a', '', `\n${region('b')}`), 'Regions do not nest', 1],
   ['a repeated id', region('a', 'id = "x"') + region('b', 'id = "x"'), 'region on line 1', 5],
+  ['an id that is a table', region('a', 'id = {toString = 1}'), '"id" must be text', 1],
   ['bad TOML', region('a', 'x = 1\ny = nope'), 'not valid TOML', 3],
 ])('%s is an error with its line', (_, text, message, line) => {
   expect(() => layoutOf(text)).toThrow(expect.objectContaining({ message: expect.stringContaining(message), line }));
@@ -87,4 +90,18 @@ test.each([
 
 test('globs that multiply without end are refused', () => {
   expect(() => compileGlobs(['{a,b}'.repeat(40)])).toThrow('16384 characters');
+});
+
+test.each(['```npm i``` installs it.', '- ```sh\n  npm i\n  ```', '    ```', '> ~~~\n'])(
+  '%j hides no region after it',
+  (text) => {
+    expect(layoutOf(`${text}\n${region('a')}`).regions).toHaveLength(1);
+  },
+);
+
+test.each([
+  [`~~~\n${region('a')}`, 2, 'never closed'],
+  [region('a').replace('begin', 'start'), 3, 'no region is open'],
+])('a marker that was meant for a region is doubted: %#', (text, line, words) => {
+  expect(layoutOf(text).doubts).toEqual([{ line, message: expect.stringContaining(words) }]);
 });

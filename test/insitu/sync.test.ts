@@ -202,3 +202,19 @@ test('the example project renders its table and its history, and finds a broken 
   rmSync(join(root, 'guides/rolling-back.md'));
   expect((await sync(root)).diagnostics).toMatchObject([{ path: 'guides/releasing.md', code: 'broken-link' }]);
 });
+
+test.each([
+  [
+    { ...NOTE, 'a.md': including('start = 7\nend = 8') },
+    'a.md:1: include gives nothing: note.txt ends at line 3, before 7',
+  ],
+  [{ ...NOTE, 'a.md': including('raw = "false"') }, 'a.md:1: raw = "false" counts as true'],
+  [
+    { ...NOTE, 'a.md': including('', '\n', 'b.md'), 'b.md': including() },
+    'a.md:1: it includes b.md as that was before this run, so it may need another',
+  ],
+  [NOTE, 'the project has no document: see [sources] in insitu.toml'],
+])('what is allowed and probably a mistake gets a warning: %#', async (files, warning) => {
+  const report = await sync(project(files));
+  expect([said(report), report.diagnostics[0].severity]).toEqual([[warning], 'warning']);
+});
