@@ -1,0 +1,62 @@
+package xila
+
+import (
+	"bufio"
+	"bytes"
+	"encoding/hex"
+	"encoding/json"
+	"io"
+	"os"
+	"reflect"
+	"testing"
+	"testing/iotest"
+)
+
+func must[T any](value T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return value
+}
+
+func TestWireVectors(t *testing.T) {
+	var file struct {
+		Limit   int
+		Vectors []struct {
+			Name, Framing, Hex, End string
+			Bodies                  []string
+			Canonical               bool
+		}
+	}
+	if err := json.Unmarshal(must(os.ReadFile("../wire-vectors.json")), &file); err != nil {
+		t.Fatal(err)
+	}
+	ran := 0
+	for _, vector := range file.Vectors {
+		if vector.Framing != "content-length" {
+			continue
+		}
+		ran++
+		input := must(hex.DecodeString(vector.Hex))
+		for _, source := range []io.Reader{bytes.NewReader(input), iotest.OneByteReader(bytes.NewReader(input))} {
+			in, bodies := bufio.NewReader(source), []string{}
+			body, err := readFrame(in, file.Limit)
+			for ; err == nil; body, err = readFrame(in, file.Limit) {
+				bodies = append(bodies, string(body))
+			}
+			if !reflect.DeepEqual(bodies, vector.Bodies) || (err == io.EOF) != (vector.End == "clean") {
+				t.Errorf("%s: read %q, then %v", vector.Name, bodies, err)
+			}
+		}
+		var written []byte
+		for _, body := range vector.Bodies {
+			written = append(written, must(frame([]byte(body), file.Limit))...)
+		}
+		if vector.Canonical && !bytes.Equal(written, input) {
+			t.Errorf("%s: wrote %q", vector.Name, written)
+		}
+	}
+	if ran == 0 {
+		t.Fatal("no vector has this framing")
+	}
+}

@@ -1,0 +1,3 @@
+module outrigger/xila
+
+go 1.19

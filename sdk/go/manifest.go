@@ -1,0 +1,87 @@
+package xila
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"regexp"
+	"strconv"
+	"strings"
+)
+
+const manifestName = "xila-module.yaml"
+
+// manifest is the part that the handshake needs. The host checks the whole file.
+type manifest struct {
+	ID      string `json:"id"`
+	Kind    string `json:"kind"`
+	Version string `json:"version"`
+	Schema  string `json:"schema"`
+}
+
+// findManifest looks where the host starts a module, and then around a program run by hand.
+func findManifest() (manifest, error) {
+	folders := []string{"."}
+	if program, err := os.Executable(); err == nil {
+		folders = append(folders, filepath.Dir(program), filepath.Dir(filepath.Dir(program)))
+	}
+	for _, folder := range folders {
+		text, err := os.ReadFile(filepath.Join(folder, manifestName))
+		if err == nil {
+			return parseManifest(string(text))
+		}
+		if !errors.Is(err, fs.ErrNotExist) {
+			return manifest{}, err
+		}
+	}
+	return manifest{}, fmt.Errorf("this is a Xila module, and it finds no %s: run it in its own folder", manifestName)
+}
+
+var (
+	keyLine      = regexp.MustCompile(`^["']?(\w+)["']?[ \t]*:(?:[ \t]+(.*))?$`)
+	doubleQuoted = regexp.MustCompile(`^("(?:[^"\\]|\\.)*")(?:\s+#.*)?$`)
+	singleQuoted = regexp.MustCompile(`^'((?:[^']|'')*)'(?:\s+#.*)?$`)
+	unquoted     = regexp.MustCompile(`^([^"'#&*!|>\[{].*?)(?:\s+#.*)?$`)
+)
+
+// parseManifest reads top-level scalars that stand on their key's line, and no other YAML.
+func parseManifest(text string) (manifest, error) {
+	values := map[string]string{}
+	margin := -1
+	for _, line := range strings.Split(strings.TrimPrefix(text, "\uFEFF"), "\n") {
+		pair := keyLine.FindStringSubmatch(strings.TrimSpace(line))
+		if pair == nil {
+			continue
+		}
+		indent := len(line) - len(strings.TrimLeft(line, " "))
+		if margin < 0 {
+			margin = indent
+		}
+		if indent == margin {
+			values[pair[1]] = scalar(pair[2])
+		}
+	}
+	for _, key := range []string{"id", "kind", "version", "schema"} {
+		if values[key] == "" {
+			return manifest{}, fmt.Errorf(`%s needs a top-level line "%s: VALUE", with a plain or quoted value`, manifestName, key)
+		}
+	}
+	return manifest{values["id"], values["kind"], values["version"], values["schema"]}, nil
+}
+
+// scalar returns "" for what it cannot read.
+func scalar(text string) string {
+	if match := doubleQuoted.FindStringSubmatch(text); match != nil {
+		value, _ := strconv.Unquote(strings.ReplaceAll(match[1], `\/`, "/"))
+		return value
+	}
+	if match := singleQuoted.FindStringSubmatch(text); match != nil {
+		return strings.ReplaceAll(match[1], "''", "'")
+	}
+	if match := unquoted.FindStringSubmatch(text); match != nil {
+		return match[1]
+	}
+	return ""
+}

@@ -1,0 +1,86 @@
+package xila
+
+import (
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"strings"
+	"unicode/utf8"
+)
+
+const (
+	parseError        = -32700
+	invalidRequest    = -32600
+	methodNotFound    = -32601
+	invalidParams     = -32602
+	internalError     = -32603
+	modulePanicked    = -32000
+	schemaMismatch    = -32001
+	unsupportedMethod = -32002
+)
+
+type object = map[string]any
+
+// A request without an ID is a notification.
+type request struct {
+	Version string          `json:"jsonrpc"`
+	ID      json.RawMessage `json:"id"`
+	Method  string          `json:"method"`
+	Params  json.RawMessage `json:"params"`
+}
+
+// A refusal is an error with its JSON-RPC code.
+type refusal struct {
+	Code    int    `json:"code"`
+	Message string `json:"message"`
+}
+
+func (r *refusal) Error() string { return r.Message }
+
+func refuse(code int, format string, args ...any) *refusal {
+	return &refusal{code, clip(fmt.Sprintf(format, args...))}
+}
+
+func clip(text string) string {
+	if len(text) <= messageBytes {
+		return text
+	}
+	return strings.ToValidUTF8(text[:messageBytes], "") + "…"
+}
+
+func parseRequest(body []byte) (request, *refusal) {
+	if !utf8.Valid(body) {
+		return request{}, refuse(parseError, "the message is not UTF-8")
+	}
+	var parsed request
+	err := json.Unmarshal(body, &parsed)
+	if _, broken := err.(*json.SyntaxError); broken {
+		return request{}, refuse(parseError, "the message is not JSON: %v", err)
+	}
+	if parsed.ID != nil && bytes.ContainsAny(parsed.ID[:1], "{[tf") {
+		return request{}, refuse(invalidRequest, "an id must be a number or a string")
+	}
+	if err != nil || parsed.Version != "2.0" || parsed.Method == "" {
+		return parsed, refuse(invalidRequest, "the message is not a JSON-RPC 2.0 request")
+	}
+	return parsed, nil
+}
+
+func encode(message object, limit int) ([]byte, error) {
+	message["jsonrpc"] = "2.0"
+	var body bytes.Buffer
+	encoder := json.NewEncoder(&body)
+	encoder.SetEscapeHTML(false)
+	if err := encoder.Encode(message); err != nil {
+		return nil, err
+	}
+	return frame(bytes.TrimSuffix(body.Bytes(), []byte("\n")), limit)
+}
+
+// orEmpty keeps a nil slice from being sent as null.
+func orEmpty[T any](list []T) []T {
+	if list == nil {
+		return []T{}
+	}
+	return list
+}

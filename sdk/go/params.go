@@ -1,0 +1,66 @@
+package xila
+
+import (
+	"encoding/json"
+	"os"
+)
+
+func decodeParams(params json.RawMessage, into any) error {
+	if params == nil {
+		return refuse(invalidParams, "invalid params: there are none")
+	}
+	if err := json.Unmarshal(params, into); err != nil {
+		return refuse(invalidParams, "invalid params: %v", err)
+	}
+	return nil
+}
+
+func missing(field string) error {
+	return refuse(invalidParams, "invalid params: %s is missing", field)
+}
+
+type sentComponent struct {
+	ComponentInfo
+	Content []byte `json:"content"`
+	File    string `json:"file"`
+}
+
+func decodeComponent(params json.RawMessage) (sentComponent, error) {
+	var given struct{ Component sentComponent }
+	err := decodeParams(params, &given)
+	switch {
+	case err != nil:
+	case given.Component.Path == "":
+		err = missing("component.path")
+	case given.Component.Size < 0:
+		err = refuse(invalidParams, "invalid params: component.size is negative")
+	}
+	return given.Component, err
+}
+
+// withComponent keeps a component's file open for as long as use runs.
+func withComponent(params json.RawMessage, use func(*Component) (any, error)) (any, error) {
+	sent, err := decodeComponent(params)
+	if err != nil {
+		return nil, err
+	}
+	component := &Component{ComponentInfo: sent.ComponentInfo, content: sent.Content}
+	if sent.Content != nil {
+		return use(component)
+	}
+	if sent.File == "" {
+		return nil, missing("component.content or component.file")
+	}
+	if component.file, err = os.Open(sent.File); err != nil {
+		return nil, err
+	}
+	defer component.file.Close()
+	stat, err := component.file.Stat()
+	if err != nil {
+		return nil, err
+	}
+	if stat.Size() < sent.Size {
+		return nil, refuse(invalidParams, "invalid params: %s is shorter than component.size", sent.File)
+	}
+	return use(component)
+}

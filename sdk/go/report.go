@@ -1,0 +1,53 @@
+package xila
+
+// A Report is the result of a scan.
+type Report struct {
+	Schema     string            `json:"schema"`
+	Target     string            `json:"target"`
+	Sandbox    string            `json:"sandbox"`
+	Complete   bool              `json:"complete"`
+	Components int               `json:"components"`
+	Findings   []ReportedFinding `json:"findings"`
+	// Baselined holds the findings that the baseline has too.
+	Baselined   []ReportedFinding `json:"baselined,omitempty"`
+	Signals     []Signal          `json:"signals"`
+	Runs        []Run             `json:"runs"`
+	Assessments []Assessment      `json:"assessments"`
+	Plugins     []Plugin          `json:"plugins"`
+	Problems    []Problem         `json:"problems"`
+}
+
+// A Plugin is one plugin's part in a scan.
+type Plugin struct {
+	ID       string `json:"id"`
+	Version  string `json:"version"`
+	Protocol string `json:"protocol"`
+	// Status is ran, unused, skipped or failed.
+	Status      string       `json:"status"`
+	Reason      string       `json:"reason,omitempty"`
+	Permissions *Permissions `json:"permissions,omitempty"`
+}
+
+// Permissions are what a plugin was granted.
+type Permissions struct {
+	Network bool     `json:"network"`
+	Read    []string `json:"read"`
+	Secrets []string `json:"secrets"`
+	Exec    bool     `json:"exec"`
+	Inputs  bool     `json:"inputs"`
+	Memory  float64  `json:"memory,omitempty"`
+}
+
+// A Problem is something that was not examined.
+type Problem struct {
+	Code    string `json:"code,omitempty"`
+	Message string `json:"message"`
+	Plugin  string `json:"plugin,omitempty"`
+	Path    string `json:"path,omitempty"`
+}
+
+// A Document is what a [Reporter] writes.
+type Document struct {
+	MediaType string `json:"media_type"`
+	Content   []byte `json:"content"`
+}

@@ -1,0 +1,12 @@
+id: "my-plugin"
+kind: analyzer
+version: 0.1.0
+schema: xila/v1
+description: Finds text that is marked as not for release
+consumes: [text]
+produces: [finding]
+runtime:
+  type: exec
+  command: [./bin/module]
+permissions:
+  filesystem: read-only-input
