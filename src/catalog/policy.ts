@@ -2,7 +2,7 @@ import { resolve } from 'node:path';
 import { usage } from '../rpc/options.js';
 import { isWithin, real } from '../sandbox/paths.js';
 import type { Permissions, SandboxMode } from '../sandbox/permissions.js';
-import { shellQuote } from '../sandbox/shell-quote.js';
+import { shellWord } from '../sandbox/shell-quote.js';
 import { ENGINES, type EngineInputs, engineOf } from './engines.js';
 import type { Applicant } from './listing.js';
 
@@ -67,8 +67,6 @@ export function checkPolicy(policy: Policy): void {
   }
 }
 
-const asWord = (path: string): string => (/^[\w./+-]+$/.test(path) ? path : shellQuote(path));
-
 /** A plugin runs with all that it asks for, or not at all. A skip's reason names the flag that would lift it. */
 export function decide(listing: Applicant, policy: Policy): Decision {
   const { id, asks, unsupported } = listing;
@@ -95,9 +93,10 @@ export function decide(listing: Applicant, policy: Policy): Decision {
   for (const path of asks.read ?? []) {
     // Judged by where it leads: a link inside an allowed folder may point out of it.
     const target = real(path);
-    if (!target) lacks.push(`the path ${path} (it does not exist; create it, and pass --allow-read ${asWord(path)})`);
+    if (!target)
+      lacks.push(`the path ${path} (it does not exist; create it, and pass --allow-read ${shellWord(path)})`);
     else if (!allowed.some((folder) => isWithin(target, folder)))
-      lacks.push(`the path ${target} (pass --allow-read ${asWord(target)})`);
+      lacks.push(`the path ${target} (pass --allow-read ${shellWord(target)})`);
   }
 
   if (lacks.length) return { skip: `it asks for ${lacks.join(' and ')}` };

@@ -4,7 +4,9 @@ import { ownVersion } from '../sandbox/own-package.js';
 import { doctorCommand } from './doctor.js';
 import { EXIT } from './exit-codes.js';
 import { lookupCommand } from './lookup.js';
+import { pluginCallCommand } from './plugin-call.js';
 import { pluginListCommand } from './plugin-list.js';
+import { pluginNewCommand } from './plugin-new.js';
 import { pluginPinCommand } from './plugin-pin.js';
 import { scanCommand } from './scan.js';
 import { syncCommands } from './sync.js';
@@ -20,6 +22,8 @@ lookupCommand(program);
 syncCommands(program);
 const plugin = program.command('plugin').description('Work with plugins');
 pluginListCommand(plugin);
+pluginNewCommand(plugin);
+pluginCallCommand(plugin);
 pluginPinCommand(plugin);
 doctorCommand(program);
 

@@ -12,9 +12,9 @@ checkLeaks();
 const TOKEN = githubToken();
 
 test('the text report gives path, line and masked evidence on stdout', async () => {
-  const { status, stdout, stderr } = await outrigger(['scan', folder({ 'conf/a.env': `\nKEY=${TOKEN}` })]);
+  const { status, stdout, stderr } = await outrigger(['scan', folder({ 'conf/a.ini': `\nKEY=${TOKEN}` })]);
   expect([status, stderr]).toEqual([1, '']);
-  expect(stdout).toMatch(/^conf\/a.env\n {2}\w+ +line 2:5 .*secrets\/github-token\n.*\nFailed: 1 finding/s);
+  expect(stdout).toMatch(/^conf\/a.ini\n {2}\w+ +line 2:5 .*secrets\/github-token\n.*\nFailed: 1 finding/s);
   expect(stdout).not.toContain(TOKEN);
 });
 

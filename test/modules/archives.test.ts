@@ -14,13 +14,15 @@ import { asar, asarOf, tar, tarOf, zip, zipOf } from '../support/archives.js';
 import { USUAL_SANDBOX } from '../support/sandbox.js';
 
 const MIB = 1024 * 1024;
+const inputs = mkdtempSync(join(tmpdir(), 'archives-'));
 const plugin = createPlugin(xila, {
+  permissions: { read: [inputs] },
   sandbox: USUAL_SANDBOX,
   command: ['node', 'dist/main.js'],
   dir: fileURLToPath(new URL('../../modules/archives', import.meta.url)),
   settings: { id: 'archives', host: { name: 'test', version: '0' } },
 });
-afterAll(() => plugin.close());
+afterAll(() => plugin.close().then(() => rmSync(inputs, { recursive: true })));
 
 function info(path: string, size: number, media_type = 'application/zip') {
   return { path, size, media_type, digest: 'sha256:0', tags: ['binary', 'archive'], depth: 0, parent_digest: null };
@@ -104,12 +106,10 @@ describe.each(Object.entries(BUILDERS))('%s', (_, build) => {
     expect(problems).toContainEqual(expect.stringMatching(/^large: truncated/));
   });
 
-  test('reads an archive that is passed as a file', async ({ onTestFinished }) => {
-    const folder = mkdtempSync(join(tmpdir(), 'archives-'));
-    onTestFinished(() => rmSync(folder, { recursive: true }));
+  test('reads an archive that is passed as a file', async () => {
     const files = { ...FILES, large: noise(2 * MIB), after: 'the end' };
     const archive = await build(files);
-    const file = join(folder, 'archive');
+    const file = join(inputs, 'archive');
     writeFileSync(file, archive);
     const stream = plugin.stream('extract', { component: { ...info('archive', archive.length), file } });
     const seen: Record<string, string> = {};

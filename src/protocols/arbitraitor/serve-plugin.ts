@@ -1,10 +1,10 @@
 import { existsSync } from 'node:fs';
-import { serve } from '../../plugin/serve.js';
+import { type Handlers, type Server, serve } from '../../plugin/serve.js';
 import { OutriggerError } from '../../rpc/error.js';
 import { ownManifest } from '../own-manifest.js';
 import type { Artifact, Capabilities, Config, Finding, Indicator, Match } from './forms.js';
-import { MANIFEST_NAME, readManifest } from './manifest.js';
-import { ARTIFACT_NOT_FOUND, arbitraitor, INVALID_REQUEST, UNSUPPORTED } from './protocol.js';
+import { MANIFEST_NAME, type Manifest, readManifest } from './manifest.js';
+import { ARTIFACT_NOT_FOUND, type ArbitraitorContract, arbitraitor, INVALID_REQUEST, UNSUPPORTED } from './protocol.js';
 
 type Awaitable<T> = T | Promise<T>;
 
@@ -39,47 +39,55 @@ export function servePlugin(plugin: Detector | Intelligence): void {
     if (typeof Reflect.get(plugin, needed) === 'function') return manifest;
     throw new Error(`${file} says type = "${manifest.type}", so servePlugin() needs a handler named ${needed}`);
   });
+  const about = `${id} ${version} is an Arbitraitor ${type} plugin.\nTo use it: outrigger scan BUILD --modules FOLDER_OF_THIS_PLUGIN`;
+
+  const handlers = pluginHandlers(plugin, { version, type }, () => server.close());
+  const server: Server<ArbitraitorContract> = serve(arbitraitor, handlers, {
+    about,
+    onStop: () => plugin.shutdown?.(),
+  });
+}
+
+export function pluginHandlers(
+  plugin: Detector | Intelligence,
+  { version, type }: Pick<Manifest, 'version' | 'type'>,
+  stop: () => void,
+): Handlers<ArbitraitorContract> {
   const requireType = (wanted: string): void => {
     if (type !== wanted)
       throw OutriggerError.answer(INVALID_REQUEST, `this method is not for a plugin of the type ${type}`);
   };
-  const about = `${id} ${version} is an Arbitraitor ${type} plugin.\nTo use it: outrigger scan BUILD --modules FOLDER_OF_THIS_PLUGIN`;
-
-  const server = serve(
-    arbitraitor,
-    {
-      async init({ config, capabilities }) {
-        await plugin.init?.(config, capabilities);
-        return { version, ready: true, max_concurrent_calls: plugin.maxConcurrentCalls ?? 1 };
-      },
-      async analyze(params) {
-        requireType('detector');
-        const detector = plugin as Detector;
-        const artifact = { ...params.artifact, ...params.options };
-        if (!existsSync(artifact.path)) throw OutriggerError.answer(ARTIFACT_NOT_FOUND, `there is no ${artifact.path}`);
-        if (detector.accepts && !(await detector.accepts(artifact))) {
-          throw OutriggerError.answer(UNSUPPORTED, `it does not examine this ${artifact.content_type}`);
-        }
-        const result = await detector.analyze(artifact);
-        return Array.isArray(result)
-          ? { findings: result }
-          : { ...result, findings: requireList(result?.findings, 'analyze') };
-      },
-      async lookup({ indicator }) {
-        requireType('intelligence');
-        const intelligence = plugin as Intelligence;
-        if (intelligence.accepts && !(await intelligence.accepts(indicator))) {
-          throw OutriggerError.answer(UNSUPPORTED, `it does not look up this ${indicator.type}`);
-        }
-        return { matches: requireList(await intelligence.lookup(indicator), 'lookup') };
-      },
-      shutdown(): { ok: true } {
-        server.close();
-        return { ok: true };
-      },
+  return {
+    async init({ config, capabilities }) {
+      await plugin.init?.(config, capabilities);
+      return { version, ready: true, max_concurrent_calls: plugin.maxConcurrentCalls ?? 1 };
     },
-    { about, onStop: () => plugin.shutdown?.() },
-  );
+    async analyze(params) {
+      requireType('detector');
+      const detector = plugin as Detector;
+      const artifact = { ...params.artifact, ...params.options };
+      if (!existsSync(artifact.path)) throw OutriggerError.answer(ARTIFACT_NOT_FOUND, `there is no ${artifact.path}`);
+      if (detector.accepts && !(await detector.accepts(artifact))) {
+        throw OutriggerError.answer(UNSUPPORTED, `it does not examine this ${artifact.content_type}`);
+      }
+      const result = await detector.analyze(artifact);
+      return Array.isArray(result)
+        ? { findings: result }
+        : { ...result, findings: requireList(result?.findings, 'analyze') };
+    },
+    async lookup({ indicator }) {
+      requireType('intelligence');
+      const intelligence = plugin as Intelligence;
+      if (intelligence.accepts && !(await intelligence.accepts(indicator))) {
+        throw OutriggerError.answer(UNSUPPORTED, `it does not look up this ${indicator.type}`);
+      }
+      return { matches: requireList(await intelligence.lookup(indicator), 'lookup') };
+    },
+    shutdown(): { ok: true } {
+      stop();
+      return { ok: true };
+    },
+  };
 }
 
 /** Anything else would read as "nothing found". */

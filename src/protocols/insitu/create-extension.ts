@@ -1,4 +1,4 @@
-import { type Host, serve } from '../../plugin/serve.js';
+import { type Handlers, type Host, type Server, serve } from '../../plugin/serve.js';
 import { usage } from '../../rpc/options.js';
 import { ownManifest } from '../own-manifest.js';
 import type { Context, Extension } from './extension.js';
@@ -6,6 +6,8 @@ import { type Invocation, KINDS, type Kind } from './forms.js';
 import { describeSchemas, invoke, type Registration, refusal } from './invoke.js';
 import { MANIFEST_NAME, readManifest } from './manifest.js';
 import { type InsituContract, insitu } from './protocol.js';
+
+const registrations = new WeakMap<Extension, readonly Registration[]>();
 
 /** Starts an Insitu extension: register its capabilities, then call `serve()`. */
 export function createExtension(): Extension {
@@ -34,13 +36,28 @@ export function createExtension(): Extension {
       }),
     validator: (name, handler) =>
       register({ kind: 'validator', name, schemas: {}, run: ({ context }) => handler(context) }),
-    serve: () => serveExtension(registered),
+    serve: () => serveExtension(extension),
   };
+  registrations.set(extension, registered);
   return extension;
 }
 
-function serveExtension(registered: readonly Registration[]): void {
+function serveExtension(extension: Extension): void {
   const { name, version } = ownManifest(MANIFEST_NAME, readManifest);
+  const about = `${name} ${version} is an Insitu extension.\nTo use it, list its folder under [[extensions]] in insitu.toml, and run: outrigger sync`;
+  const server: Server<InsituContract> = serve(
+    insitu,
+    extensionHandlers(extension, { name, version }, () => server.close()),
+    { about },
+  );
+}
+
+export function extensionHandlers(
+  extension: Extension,
+  { name, version }: { name: string; version: string },
+  stop: () => void,
+): Handlers<InsituContract> {
+  const registered = registrations.get(extension) ?? [];
   let root = '';
   const handle = (kind: Kind) => (invocation: Invocation, host: Host<InsituContract>) => {
     const found = registered.find((each) => each.kind === kind && each.name === invocation.name);
@@ -51,26 +68,20 @@ function serveExtension(registered: readonly Registration[]): void {
     Object.fromEntries(
       registered.filter((each) => each.kind === kind).map((each) => [each.name, describeSchemas(each)]),
     );
-  const about = `${name} ${version} is an Insitu extension.\nTo use it, list its folder under [[extensions]] in insitu.toml, and run: outrigger sync`;
-
-  const server = serve(
-    insitu,
-    {
-      'insitu.initialize'(greeting) {
-        root = greeting.root;
-        return {
-          name,
-          version,
-          protocol: 1,
-          capabilities: Object.fromEntries(Object.keys(KINDS).map((kind) => [kind, schemasOf(kind)])),
-        };
-      },
-      'insitu.resource': handle('resource'),
-      'insitu.transform': handle('transform'),
-      'insitu.render': handle('renderer'),
-      'insitu.validate': handle('validator'),
-      'insitu.shutdown': (): void => server.close(),
+  return {
+    'insitu.initialize'(greeting) {
+      root = greeting.root;
+      return {
+        name,
+        version,
+        protocol: 1,
+        capabilities: Object.fromEntries(Object.keys(KINDS).map((kind) => [kind, schemasOf(kind)])),
+      };
     },
-    { about },
-  );
+    'insitu.resource': handle('resource'),
+    'insitu.transform': handle('transform'),
+    'insitu.render': handle('renderer'),
+    'insitu.validate': handle('validator'),
+    'insitu.shutdown': stop,
+  };
 }

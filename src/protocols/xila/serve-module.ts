@@ -37,7 +37,17 @@ export function serveModule(module: Module): void {
   const server = serve(xila, handlers, { about, onStop: () => module.shutdown?.() });
 }
 
-function moduleHandlers(module: Module, manifest: Manifest): Handlers<XilaContract> {
+/** The kind whose main handler `module` has. */
+export function kindOf(module: Module): Kind {
+  const kind = (Object.keys(MAIN_HANDLER) as Kind[]).find((each) => MAIN_HANDLER[each] in module);
+  if (kind) return kind;
+  throw new Error(`a module needs one of the handlers ${Object.values(MAIN_HANDLER).join(', ')}`);
+}
+
+export function moduleHandlers(
+  module: Module,
+  manifest: Pick<Manifest, 'id' | 'schema' | 'kind'>,
+): Handlers<XilaContract> {
   const as = <K extends Kind>(kind: K): Modules[K] => {
     if (manifest.kind === kind) return module as Modules[K];
     throw OutriggerError.answer(

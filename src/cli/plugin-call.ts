@@ -1,0 +1,48 @@
+import { text } from 'node:stream/consumers';
+import type { Command } from 'commander';
+import { OutriggerError } from '../rpc/error.js';
+import { EXIT } from './exit-codes.js';
+import { interruptible } from './interrupt.js';
+import { flagsOf, hostingOptions, withEngineFlags, withPluginFlags } from './plugin-flags.js';
+import { json, plain, printError } from './terminal.js';
+
+const AFTER_HELP = `
+The result goes to stdout as JSON, and notifications to stderr. It exits with 1 if the plugin fails or refuses.
+
+Example:
+  outrigger plugin call ./feeds lookup '{"indicator": {"type": "domain", "value": "example.com"}}'`;
+
+export function pluginCallCommand(parent: Command): void {
+  const command = parent
+    .command('call')
+    .description('Send one request to a plugin, after its handshake')
+    .argument('<dir>', 'the folder that holds its manifest')
+    .argument('<method>')
+    .argument('[json]', 'the params, or - to read them from stdin', '{}');
+  withPluginFlags(withEngineFlags(command))
+    .addHelpText('after', AFTER_HELP)
+    .action(async (dir: string, method: string, given: string) => {
+      const params = given === '-' ? await text(process.stdin) : given;
+      await interruptible(async (signal) => {
+        const { callOnce } = await import('../kit/call.js');
+        const onNotification = (notification: object): void => console.error('%s', plain(JSON.stringify(notification)));
+        try {
+          process.stdout.write(
+            json(
+              await callOnce(dir, method, params, {
+                ...hostingOptions(await flagsOf(command)),
+                signal,
+                onNotification,
+              }),
+            ),
+          );
+          return EXIT.pass;
+        } catch (error) {
+          if (!(error instanceof OutriggerError) || error.code === 'usage' || signal.aborted) throw error;
+          printError(error);
+          if (error.data !== undefined) console.error('data: %s', plain(JSON.stringify(error.data)));
+          return EXIT.fail;
+        }
+      });
+    });
+}

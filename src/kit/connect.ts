@@ -1,0 +1,108 @@
+import { type Plugin, pluginOver } from '../host/create-plugin.js';
+import type { PluginOptions } from '../host/options.js';
+import type { Handlers } from '../plugin/serve.js';
+import type { Contract } from '../rpc/contract.js';
+import { defaultFarewell, defaultHandshake, defaultRoutes, lifecycleRequests } from '../rpc/default-lifecycle.js';
+import { messageOf, OutriggerError, toError } from '../rpc/error.js';
+import { isDeliberateAnswer, route } from '../rpc/inbox.js';
+import type { Link } from '../rpc/outbox.js';
+import { Peer } from '../rpc/peer.js';
+import type { Protocol } from '../rpc/protocol.js';
+import { createRemote } from '../rpc/remote.js';
+
+/** The options of `createPlugin` that mean something without a process. */
+export type ConnectOptions<C extends Contract> = Pick<
+  PluginOptions<C>,
+  'callbacks' | 'notifications' | 'settings' | 'timeout'
+>;
+
+/**
+ * Connects a plugin's handlers to a host in this process, after the protocol's handshake. Every message is framed,
+ * parsed and validated as it would be over a pipe.
+ */
+export function connect<C extends Contract>(
+  protocol: Protocol<C>,
+  handlers: NoInfer<Handlers<C>>,
+  options?: NoInfer<ConnectOptions<C>>,
+): Promise<Plugin<C>>;
+export async function connect(
+  protocol: Protocol,
+  handlers: object,
+  options: Partial<ConnectOptions<Contract>> = {},
+): Promise<Plugin> {
+  const { name: id, limits, notifications, handshake, farewell = defaultFarewell } = protocol;
+  const timeout = options.timeout ?? protocol.timeout;
+  const linkTo = (other: () => Peer): Link => ({
+    write(text) {
+      setImmediate(() => other().receive(Buffer.from(text, 'latin1')));
+      return true;
+    },
+    pause() {},
+    resume() {},
+  });
+  const remoteOver = (peer: () => Peer, side: Parameters<typeof createRemote>[1]) =>
+    createRemote(
+      { request: (call) => peer().request(call), notify: (method, params) => peer().notify(method, params) },
+      side,
+    );
+  const toPlugin = remoteOver(() => host, {
+    requests: lifecycleRequests(protocol),
+    notifications: notifications.toPlugin,
+    timeout,
+    plugin: id,
+  });
+  const toHost = remoteOver(() => plugin, {
+    requests: protocol.callbacks,
+    notifications: notifications.toHost,
+    timeout,
+    plugin: undefined,
+  });
+
+  const host: Peer = new Peer({
+    protocol,
+    limits,
+    side: 'host',
+    link: linkTo(() => plugin),
+    routes: {
+      requests: route(protocol.callbacks, options.callbacks),
+      notifications: route(notifications.toHost, options.notifications),
+    },
+    remote: toPlugin,
+    explain: (fault, method) => toError({ ...fault, plugin: id }, method),
+    failed: ({ id: requestId, method }, error) => {
+      if (requestId === undefined) host.end({ code: 'protocol', what: `"${method}" failed: ${messageOf(error)}` });
+    },
+    onProgress() {},
+    onEnd: (fault) => plugin.end(fault),
+  });
+  const plugin: Peer = new Peer({
+    protocol,
+    limits,
+    side: 'plugin',
+    link: linkTo(() => host),
+    routes: {
+      requests: new Map([...defaultRoutes(protocol), ...route(protocol.methods, handlers)]),
+      notifications: route(notifications.toPlugin, handlers),
+    },
+    remote: toHost,
+    explain: toError,
+    // As `serve` does, since the answer has no room for a stack.
+    failed: ({ method }, error) =>
+      console.error('"%s" failed:', method, isDeliberateAnswer(error) ? messageOf(error) : error),
+    onProgress() {},
+    onEnd: (fault) => host.end(fault),
+  });
+
+  try {
+    if (handshake === undefined) await defaultHandshake(toPlugin, protocol);
+    else if (handshake) await handshake(toPlugin, options.settings);
+  } catch (error) {
+    throw error instanceof OutriggerError
+      ? error
+      : toError({ code: 'protocol', what: `the handshake failed: ${messageOf(error)}`, plugin: id });
+  }
+  return pluginOver(host, { protocol, id, timeout }, async () => {
+    if (farewell && !host.ended) await farewell(toPlugin).catch(() => {});
+    host.end({ code: 'usage', what: 'it has been closed' });
+  });
+}

@@ -1,0 +1,95 @@
+import { cpSync, existsSync, mkdirSync, readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
+import { basename, dirname, join, resolve } from 'node:path';
+import { suggest } from '../protocols/suggest.js';
+import { systemCause } from '../protocols/text-file.js';
+import { usage } from '../rpc/options.js';
+import { PACKAGE_ROOT } from '../sandbox/own-package.js';
+import { vendorNodeSdk } from './node-sdk.js';
+
+const TEMPLATES = join(PACKAGE_ROOT, 'templates');
+const PLACEHOLDER = 'my-plugin';
+
+interface Template {
+  /** The first is the default. */
+  readonly kinds: readonly string[];
+  /** For each folder of the new plugin, the parts of the language's SDK that are copied there. */
+  readonly sdk?: Readonly<Record<string, readonly string[]>>;
+  /** They build it and run its test. `{outrigger}` stands for this program. */
+  readonly commands: readonly string[];
+}
+
+export interface Wanted {
+  readonly protocol: string;
+  readonly lang: string;
+  readonly kind?: string | undefined;
+}
+
+export interface Scaffolded {
+  readonly id: string;
+  readonly kind: string;
+  readonly commands: readonly string[];
+}
+
+function pairs(): Wanted[] {
+  return readdirSync(TEMPLATES).flatMap((lang) =>
+    readdirSync(join(TEMPLATES, lang))
+      .filter((protocol) => existsSync(join(TEMPLATES, lang, protocol, 'template.json')))
+      .map((protocol) => ({ lang, protocol })),
+  );
+}
+
+/** Writes a working plugin into `dir`, with a copy of its SDK, so that it needs nothing of ours from a registry. */
+export function scaffold(dir: string, wanted: Wanted): Scaffolded {
+  const { lang, protocol } = wanted;
+  if (!pairs().some((pair) => pair.lang === lang && pair.protocol === protocol)) {
+    const supported = pairs().map((pair) => `${pair.lang} with ${pair.protocol}`);
+    throw usage(`there is no SDK for ${protocol} in ${lang}`, `These are supported: ${supported.join(', ')}.`);
+  }
+  const source = join(TEMPLATES, lang, protocol);
+  const { kinds, sdk = {}, commands }: Template = JSON.parse(readFileSync(join(source, 'template.json'), 'utf8'));
+  const kind = wanted.kind ?? kinds[0] ?? '';
+  if (!kinds.includes(kind))
+    throw usage(`there is no ${protocol} template of the kind "${kind}"`, suggest(kind, kinds));
+  const id = idFor(dir);
+  try {
+    mkdirSync(dir, { recursive: true });
+    if (readdirSync(dir).some((name) => name !== '.git')) throw new Error('it is not empty');
+    for (const layer of ['../common', 'common', kind]) copyLayer(join(source, layer), dir, id);
+    for (const [folder, parts] of Object.entries(sdk)) {
+      for (const part of parts)
+        cpSync(join(PACKAGE_ROOT, 'sdk', lang, part), join(dir, folder, part), { recursive: true, filter: isSource });
+    }
+    if (lang === 'ts') vendorNodeSdk(join(dir, 'vendor/outrigger'));
+  } catch (error) {
+    throw usage(`cannot make a plugin in ${dir}: ${systemCause(error)}`);
+  }
+  return { id, kind, commands: commands.map((command) => command.replaceAll(PLACEHOLDER, id)) };
+}
+
+const isSource = (path: string): boolean => basename(path) !== '__pycache__';
+
+/** A name that every language's tools accept, from the folder's. */
+function idFor(dir: string): string {
+  const words =
+    basename(resolve(dir))
+      .normalize('NFKD')
+      .replace(/\p{M}/gu, '')
+      .toLowerCase()
+      .match(/[a-z\d]+/g) ?? [];
+  const id = words.join('-').slice(0, 60);
+  return /^[a-z]/.test(id) && id !== 'outrigger' ? id : ['plugin', id].filter(Boolean).join('-');
+}
+
+function copyLayer(layer: string, dir: string, id: string): void {
+  if (!existsSync(layer)) return;
+  for (const name of readdirSync(layer, { recursive: true, encoding: 'utf8' })) {
+    const stats = statSync(join(layer, name));
+    if (!stats.isFile() || !isSource(dirname(name))) continue;
+    // Tools would act on such files where they lie, and npm would drop a .gitignore.
+    const target = join(dir, name.replace(/gitignore\.tmpl$/, '.gitignore').replace(/\.tmpl$/, ''));
+    mkdirSync(dirname(target), { recursive: true });
+    writeFileSync(target, readFileSync(join(layer, name), 'utf8').replaceAll(PLACEHOLDER, id), {
+      mode: stats.mode | 0o200,
+    });
+  }
+}

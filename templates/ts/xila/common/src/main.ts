@@ -1,0 +1,4 @@
+import { serveModule } from 'outrigger/xila';
+import { plugin } from './plugin.js';
+
+serveModule(plugin);
