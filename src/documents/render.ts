@@ -65,6 +65,13 @@ export async function render(
     else if (after !== text) changes.push({ path, before: text, after });
   }
 
+  const { cycle } = inOrder(new Map([...reads].map(([path, read]) => [path, [...read.keys()]])));
+  if (cycle) {
+    const [path = '', next = ''] = cycle;
+    diagnostics.add({ severity: 'error', message: cycleError(cycle).message, path, line: reads.get(path)?.get(next) });
+  }
+  if (diagnostics.hasErrors) return [];
+
   // Only `include` sees generated text: a resource has a document without it.
   const changed = new Set(changes.map(({ path }) => path));
   for (const { path, line, included } of inclusions.filter((each) => changed.has(each.included))) {
@@ -74,12 +81,6 @@ export async function render(
       path,
       line,
     });
-  }
-
-  const { cycle } = inOrder(new Map([...reads].map(([path, read]) => [path, [...read.keys()]])));
-  if (cycle) {
-    const [path = '', next = ''] = cycle;
-    diagnostics.add({ severity: 'error', message: cycleError(cycle).message, path, line: reads.get(path)?.get(next) });
   }
   return changes;
 }
