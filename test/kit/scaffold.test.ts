@@ -29,7 +29,7 @@ const env = {
       .map((name) => [name, undefined]),
   ),
   npm_config_prefer_offline: 'true',
-  CARGO_TARGET_DIR: join(ROOT, 'node_modules/.cache/cargo'),
+  CARGO_TARGET_DIR: join(ROOT, 'node_modules/.cache/rust-sdk'),
 };
 
 /** Makes a plugin in a folder with a space in its path, and types the commands that it prints. */

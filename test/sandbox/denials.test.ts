@@ -143,7 +143,7 @@ describe.each(BACKENDS)('under %s', (sandbox) => {
       'plugin/node_modules/linked': { link: '../../elsewhere' },
       'elsewhere/package.json': '{}',
       'elsewhere/index.js': '',
-      'shared/index.js': '',
+      'library/index.js': '',
       'tools/own-tool': '#!/bin/sh\n',
     });
     putFirstOnPath(at('tools'));
@@ -152,7 +152,7 @@ describe.each(BACKENDS)('under %s', (sandbox) => {
 
   test.each([
     ['a package linked from elsewhere', "await import('linked')", /permission to read or write \S+elsewhere$/],
-    ['a module outside', "require('../shared/index')", /permission to read or write \S+index.js$/],
+    ['a module outside', "require('../library/index')", /permission to read or write \S+index.js$/],
     [
       'a program on PATH',
       "require('child_process').execFileSync('own-tool')",
