@@ -8,6 +8,7 @@ import { pluginCallCommand } from './plugin-call.js';
 import { pluginListCommand } from './plugin-list.js';
 import { pluginNewCommand } from './plugin-new.js';
 import { pluginPinCommand } from './plugin-pin.js';
+import { pluginTestCommand } from './plugin-test.js';
 import { scanCommand } from './scan.js';
 import { syncCommands } from './sync.js';
 import { printError } from './terminal.js';
@@ -25,6 +26,7 @@ pluginListCommand(plugin);
 pluginNewCommand(plugin);
 pluginCallCommand(plugin);
 pluginPinCommand(plugin);
+pluginTestCommand(plugin);
 doctorCommand(program);
 
 // A reader that has seen enough, such as `head`, closes the pipe. The exit code still tells the result.

@@ -1,0 +1,48 @@
+import type { Command } from 'commander';
+import type { Outcome } from '../kit/conformance/run.js';
+import { EXIT } from './exit-codes.js';
+import { interruptible } from './interrupt.js';
+import { flagsOf, hostingOptions, withEngineFlags, withPluginFlags } from './plugin-flags.js';
+import { counted, type Paint, paintFor, plain } from './terminal.js';
+
+const NAME_WIDTH = 15;
+
+const HELP = `
+It exits with 0 if every check passes, with 1 if any fails, and with 2 for bad usage.
+
+Example:
+  outrigger plugin test ./checks/todo`;
+
+export function pluginTestCommand(parent: Command): void {
+  const command = parent
+    .command('test')
+    .description('Run a plugin in the sandbox, and check that it keeps to its protocol')
+    .argument('<dir>', "the folder that holds the plugin's manifest");
+  withPluginFlags(withEngineFlags(command))
+    .addHelpText('after', HELP)
+    .action((dir: string) =>
+      interruptible(async (signal) => {
+        const options = hostingOptions(await flagsOf(command));
+        const { testPlugin } = await import('../kit/conformance/run.js');
+        const paint = paintFor(process.stdout);
+        const tally = { passed: 0, failed: 0, blocked: 0 };
+        for await (const outcome of testPlugin(dir, options, signal)) {
+          tally[outcome.status]++;
+          process.stdout.write(`${describe(outcome, paint)}\n`);
+        }
+        const { passed, failed, blocked } = tally;
+        const rest = `${failed ? `, ${failed} failed` : ''}${blocked ? `, ${blocked} could not run` : ''}`;
+        process.stdout.write(`\n${counted(passed, 'check')} passed${rest}.\n`);
+        return failed ? EXIT.fail : EXIT.pass;
+      }),
+    );
+}
+
+function describe(outcome: Outcome, paint: Paint): string {
+  const name = outcome.name.padEnd(NAME_WIDTH);
+  if (outcome.status === 'passed') return `${paint('green', 'ok  ')}  ${name}  ${paint('dim', plain(outcome.saw))}`;
+  if (outcome.status === 'blocked')
+    return `${paint('yellow', 'skip')}  ${name}  cannot run until "${outcome.by}" passes`;
+  const fix = `${' '.repeat(NAME_WIDTH + 8)}${paint('bold', 'Fix:')} ${plain(outcome.fix)}`;
+  return `${paint('red', 'FAIL')}  ${name}  ${plain(outcome.cause)}\n${fix}`;
+}

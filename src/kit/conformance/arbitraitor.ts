@@ -1,0 +1,81 @@
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { UNSUPPORTED } from '../../protocols/arbitraitor/protocol.js';
+import type { Question } from './conversation.js';
+import { Flaw } from './flaw.js';
+import { MOST_AT_ONCE, PROMPTLY } from './limits.js';
+import { ARCHIVES, digestOf, FILES, nameOf, type Sample, textOf, type Variant } from './samples.js';
+import { orRefusal, type Script } from './script.js';
+
+/** One sort of input, which the plugin may decline. */
+interface Input {
+  readonly label: string;
+  question(variant: Variant): Question;
+}
+
+const orDeclined = (answer: Promise<unknown>): Promise<unknown> => orRefusal(answer, (code) => code === UNSUPPORTED);
+
+function fileInput({ ending, media_type, wrap }: Sample, folder: string): Input {
+  return {
+    label: `analyze, on sample.${ending}`,
+    question(variant) {
+      const bytes = wrap(textOf(variant), nameOf(variant));
+      const path = join(folder, `${nameOf(variant)}.${ending}`);
+      writeFileSync(path, bytes);
+      const artifact = { digest: digestOf(bytes), path, content_type: media_type };
+      return { method: 'analyze', params: { artifact, options: { depth: 0, parent_digest: null } } };
+    },
+  };
+}
+
+/** Names and addresses that are reserved for examples. */
+const INDICATORS: Readonly<Record<string, (name: string) => string>> = {
+  url: (name) => `https://example.invalid/${name}`,
+  domain: () => 'example.invalid',
+  ip: () => '192.0.2.1',
+  sha256: (name) => digestOf(Buffer.from(name)).slice('sha256:'.length),
+};
+
+const LOOKUPS: readonly Input[] = Object.entries(INDICATORS).map(([type, valueFor]) => ({
+  label: `lookup, of the type ${type}`,
+  question: (variant) => ({ method: 'lookup', params: { indicator: { type, value: valueFor(nameOf(variant)) } } }),
+}));
+
+export function arbitraitorScript(kind: string, folder: string): Script {
+  const detector = kind === 'detector';
+  const inputs = detector ? [...FILES, ...ARCHIVES].map((sample) => fileInput(sample, folder)) : LOOKUPS;
+  let input = inputs[0] as Input;
+  return {
+    page: 'docs/arbitraitor.md',
+    greeting: 'Answer "init" with a version and "ready": true',
+    async methods(conversation) {
+      for (input of inputs) if (await orDeclined(conversation.ask(input.question('plain')))) return input.label;
+      return `${detector ? 'analyze' : 'lookup'}, though it declines every sample`;
+    },
+    work: (conversation, variant, asking) => orDeclined(conversation.ask(input.question(variant), asking)),
+    badParams: detector
+      ? { method: 'analyze', params: { artifact: 7, options: 7 } }
+      : { method: 'lookup', params: { indicator: 7 } },
+    async concurrency(bench) {
+      const conversation = await bench.ready();
+      const count = Math.min(bench.concurrency, MOST_AT_ONCE);
+      const questions = Array<Question>(count).fill(input.question('plain'));
+      // The second round shows that each answer freed its place.
+      for (let round = 0; round < 2; round++) await Promise.all(conversation.askTogether(questions).map(orDeclined));
+      return count === 1 ? 'one call at a time, as it declares' : `${count} calls at once`;
+    },
+    concurrencyFix:
+      'Answer each open call under its own id, write each frame whole, and keep the bytes that follow a frame. Or lower max_concurrent_calls.',
+    async farewell(conversation) {
+      const result = await conversation
+        .ask({ method: 'shutdown', params: {} }, { timeout: PROMPTLY })
+        .catch((error) => {
+          // Exiting is as good as an answer. Its status is judged next.
+          if (conversation.line.loss) return { ok: true };
+          throw error;
+        });
+      if (Reflect.get(Object(result), 'ok') !== true) throw new Flaw('"shutdown": its result is not {"ok": true}');
+    },
+    farewellFix: 'Answer "shutdown" with {"ok": true}, and exit with code 0.',
+  };
+}

@@ -1,0 +1,20 @@
+import type { Fault } from '../../rpc/error.js';
+
+/** Something that the plugin did wrong. The message reads on from its name: "answered …". */
+export class Flaw extends Error {
+  constructor(
+    message: string,
+    readonly fix?: string | undefined,
+    /** The code of the well-formed error that it answered with, if that is what it did. */
+    readonly rpcCode?: number | undefined,
+  ) {
+    super(message);
+  }
+
+  static of({ what, hint, rpcCode }: Fault, method?: string): Flaw {
+    return new Flaw(method === undefined ? what : `"${method}": ${what}`, hint, rpcCode);
+  }
+}
+
+/** Output that is not the protocol's. It is one fault, whichever check it happens to interrupt. */
+export class StrayOutput extends Flaw {}

@@ -1,0 +1,63 @@
+import { KINDS } from '../../protocols/insitu/forms.js';
+import type { Capability } from '../../protocols/insitu/manifest.js';
+import { insitu } from '../../protocols/insitu/protocol.js';
+import type { Question } from './conversation.js';
+import { MOST_AT_ONCE, PROMPTLY } from './limits.js';
+import { nameOf, type Variant } from './samples.js';
+import { orRefusal, requireNull, type Script } from './script.js';
+
+type Invoked = Pick<Capability, 'kind' | 'name' | 'mode'>;
+
+/** An extension with no capabilities must still answer. */
+const ABSENT: Invoked = { kind: 'transform', name: 'absent', mode: 'provide' };
+
+/** Only its author knows a capability's options, and its callbacks find no project. */
+const orFailed = (answer: Promise<unknown>): Promise<unknown> =>
+  orRefusal(answer, (code) => code === insitu.errors.handlerFailed);
+
+function invocation({ kind, name, mode }: Invoked, variant: Variant): Question {
+  const { method, verb } = KINDS[kind];
+  const location = { path: `${nameOf(variant)}.md`, directory: '.', root: '.', depth: 0 };
+  const options = mode === 'decorate' ? { content: nameOf(variant) } : {};
+  return { method, params: { name, options, location, value: null, trace: [`${verb}:${name}`] } };
+}
+
+export function insituScript(capabilities: readonly Invoked[]): Script {
+  const all = capabilities.length ? capabilities : [ABSENT];
+  const [first = ABSENT] = all;
+  return {
+    page: 'docs/insitu.md',
+    greeting: 'Answer "insitu.initialize" with the name, version and capabilities that the manifest has',
+    async methods(conversation) {
+      const seen: string[] = [];
+      for (const capability of all) {
+        const result = await orFailed(conversation.ask(invocation(capability, 'plain')));
+        seen.push(`${capability.kind} ${capability.name}${result ? '' : ' (answered with an error)'}`);
+      }
+      return capabilities.length ? seen.join(', ') : 'it lists no capabilities';
+    },
+    work: (conversation, variant, asking) => orFailed(conversation.ask(invocation(first, variant), asking)),
+    badParams: { method: KINDS[first.kind].method, params: { name: 7, options: 7, location: 7 } },
+    async concurrency(bench) {
+      const conversation = await bench.ready();
+      const count = Math.max(MOST_AT_ONCE, all.length);
+      const questions = Array.from({ length: count }, (_, index) =>
+        invocation(all[index % all.length] ?? first, 'plain'),
+      );
+      let nested: Promise<unknown> | undefined;
+      conversation.beforeCallback = () => {
+        nested = orFailed(conversation.ask(invocation(first, 'plain')));
+        return nested.catch(() => {});
+      };
+      await Promise.all(conversation.askTogether(questions).map(orFailed));
+      conversation.beforeCallback = undefined;
+      await nested;
+      return `${count} calls at once${nested ? ', and one inside a callback' : ''}`;
+    },
+    concurrencyFix:
+      'Keep serving requests while a callback waits for its answer, answer each under its own id, and keep the bytes that follow a frame.',
+    farewell: (conversation) =>
+      requireNull(conversation, { method: 'insitu.shutdown', params: null }, { timeout: PROMPTLY }),
+    farewellFix: 'Answer "insitu.shutdown" with null, and then exit with code 0.',
+  };
+}
