@@ -1,0 +1,1 @@
+"""Write plugins for Outrigger: see `outrigger.insitu` and `outrigger.xila`."""

@@ -1,0 +1,45 @@
+"""Write a Xila module: subclass one of the five kinds, and pass an instance to `serve()`."""
+
+from .._peer import RpcError
+from ._component import Component, ComponentInfo
+from ._forms import (
+    Analysis,
+    Assessment,
+    Document,
+    Entry,
+    Finding,
+    Location,
+    Problem,
+    Report,
+    ReportedFinding,
+    Run,
+    Severity,
+    Signal,
+)
+from ._kinds import Analyzer, Detector, Extractor, Module, Prober, Reporter
+from ._serve import serve
+
+__all__ = [
+    "Analysis",
+    "Analyzer",
+    "Assessment",
+    "Component",
+    "ComponentInfo",
+    "Detector",
+    "Document",
+    "Entry",
+    "Extractor",
+    "Finding",
+    "Location",
+    "Module",
+    "Prober",
+    "Problem",
+    "Report",
+    "ReportedFinding",
+    "Reporter",
+    "RpcError",
+    "Run",
+    "Severity",
+    "Signal",
+    "serve",
+]
