@@ -40,6 +40,7 @@ export class Line {
   readonly #spawned: Spawned;
   readonly #child: Child;
   readonly #folder: TemporaryFolder;
+  readonly #trace: ReturnType<Diagnosis['tracer']>;
   #lost: Promise<void> = Promise.resolve();
   #written: Promise<void> = Promise.resolve();
   readonly diagnosis: Diagnosis;
@@ -64,6 +65,7 @@ export class Line {
     this.#child = child;
     this.#folder = folder;
     this.diagnosis = diagnosis;
+    this.#trace = diagnosis.tracer(spawned.pid);
   }
 
   /** Lets the plugin's command start. */
@@ -71,6 +73,7 @@ export class Line {
     const { protocol, limits, launch } = this.#spec;
     let decoder: Decoder | undefined = framings[protocol.framing].decoder(limits, (buffer, start, end) => {
       const message = parseBody(buffer, start, end, limits);
+      this.#trace?.('received', message);
       const flaw = envelopeFlaw(message);
       if (!flaw) return events.message(message as Request | Response);
       throw new WireError(
@@ -109,7 +112,9 @@ export class Line {
   send(messages: readonly object[], { split = false, padTo = 0 }: Delivery = {}): void {
     const { head, tail } = framings[this.#spec.protocol.framing];
     const frames = messages.map((message) => {
-      const json = Buffer.from(JSON.stringify({ jsonrpc: '2.0', ...message })).toString('latin1');
+      const whole = { jsonrpc: '2.0', ...message };
+      this.#trace?.('sent', whole);
+      const json = Buffer.from(JSON.stringify(whole)).toString('latin1');
       const body = `${json.slice(0, -1).padEnd(padTo - 1)}}`;
       return head(body.length) + body + tail;
     });
