@@ -1,15 +1,30 @@
-import { openSync, writeSync } from 'node:fs';
+import { closeSync, openSync, readSync, statSync, writeSync } from 'node:fs';
 import type { TraceEvent } from '../host/trace.js';
 import { usage } from '../rpc/options.js';
 import { plain, printWarning } from './terminal.js';
+
+const TRACE_START = '{"time":';
+
+/** The file is emptied before the work starts, so a slip such as `--trace app.tgz` would cost the input. */
+function holdsOtherData(file: string): boolean {
+  const stats = statSync(file, { throwIfNoEntry: false });
+  if (!stats?.isFile() || stats.size === 0 || file.startsWith('/dev/')) return false;
+  const start = Buffer.alloc(TRACE_START.length);
+  const descriptor = openSync(file, 'r');
+  readSync(descriptor, start);
+  closeSync(descriptor);
+  return start.toString() !== TRACE_START;
+}
 
 /** Writes each event as a line of JSON, at once, so that a trace is whole up to a crash. */
 export function traceTo(file: string): (event: TraceEvent) => void {
   let descriptor: number | undefined;
   try {
+    if (holdsOtherData(file)) throw new Error('it holds something that is not a trace');
     descriptor = openSync(file, 'w', 0o600);
   } catch (error) {
-    throw usage(`cannot write the trace to ${file} (${(error as NodeJS.ErrnoException).code})`);
+    const { code, message } = error as NodeJS.ErrnoException;
+    throw usage(`cannot write the trace to ${file}: ${code ?? message}`);
   }
   return (event) => {
     try {

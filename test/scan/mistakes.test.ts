@@ -17,11 +17,14 @@ test("a plugin's dependency cannot replace a bundled module", async () => {
   expect(findings).toMatchObject([{ id: 'github-token' }]);
 });
 
-test('the report is not written over the build', async () => {
+test.each([
+  ['--output', 'an input'],
+  ['--trace', 'not a trace'],
+])('%s does not write over the build', async (flag, words) => {
   const build = join(folder({ app: 'precious' }), 'app');
-  expect(await outrigger(['scan', build, '--output', build])).toMatchObject({
+  expect(await outrigger(['scan', build, flag, build])).toMatchObject({
     status: 2,
-    stderr: expect.stringContaining('an input'),
+    stderr: expect.stringContaining(words),
   });
   expect(readFileSync(build, 'utf8')).toBe('precious');
 });
