@@ -15,17 +15,18 @@ export interface TraceEvent {
 const TEXT_LENGTH = 256;
 const ITEMS = 20;
 const SECRET_KEY = /secret|token|passw|credential|authorization|cookie|(?:api|private|access).?key/i;
-const URL_USER = /(:\/\/)\S*@/g;
+const URL_PARTS = /:\/\/([^\s/?#]*)(\S*)/g;
 /** A web address may be a credential as a whole, so only its host stays. */
 const URL_REST = /\b((?:https?|wss?|ftp):\/\/[^\s/?#]*)[/?#]\S+/gi;
 
 /** A copy of a message that is small and safe to keep. Under the keys in `bulk`, only the size stays. */
-export function forTrace(value: unknown, bulk: readonly string[], redact: Redact): unknown {
-  const inner = (item: unknown): unknown => forTrace(item, bulk, redact);
+export function forTrace(value: unknown, bulk: readonly string[], redact: Redact, secret = false): unknown {
+  const inner = (item: unknown): unknown => forTrace(item, bulk, redact, secret);
   if (value instanceof Base64) return `[${value.length} bytes]`;
   if (typeof value === 'string') {
+    if (secret) return '[secret]';
     if (value.length > TEXT_LENGTH) return `[${value.length} characters]`;
-    return redact(value).replace(URL_USER, '$1').replace(URL_REST, '$1/…');
+    return redact(value).replace(URL_PARTS, withoutUser).replace(URL_REST, '$1/…');
   }
   if (typeof value !== 'object' || value === null) return value;
   if ('toJSON' in value && typeof value.toJSON === 'function') return inner(value.toJSON());
@@ -36,9 +37,15 @@ export function forTrace(value: unknown, bulk: readonly string[], redact: Redact
     const hidden = item !== null && item !== undefined && !(item instanceof Base64);
     if (hidden && bulk.includes(key))
       return [key, typeof item === 'string' ? `[${item.length} characters]` : '[left out]'];
-    return [inner(key), typeof item === 'string' && SECRET_KEY.test(key) ? '[secret]' : inner(item)];
+    return [forTrace(key, bulk, redact), forTrace(item, bulk, redact, secret || SECRET_KEY.test(key))];
   });
   return Object.fromEntries([...shown, ...more(members.length).map((note) => [note, null])]);
+}
+
+function withoutUser(_: string, authority: string, rest: string): string {
+  // A password may hold an unescaped "/", and then there is no telling where the host starts.
+  if (authority.includes(':') && rest.includes('@')) return '://…';
+  return `://${authority.slice(authority.lastIndexOf('@') + 1)}${rest.replace(/(:\/\/)\S*@/, '$1')}`;
 }
 
 const more = (count: number): string[] => (count > ITEMS ? [`[${count - ITEMS} more]`] : []);

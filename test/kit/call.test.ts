@@ -88,6 +88,23 @@ test('a trace has every message in both directions, and no secret or content', a
     expect(text).not.toContain(hidden);
 });
 
+test('a trace hides nested secrets, and takes nothing after an "@" for a host', async () => {
+  const urls = {
+    'https://a.example/hook@hidden': 'https://a.example/…',
+    'https://a.example/@scope/hidden': 'https://a.example/…',
+    'postgres://me:hid@den@a.example/db': 'postgres://a.example/db',
+    'postgres://me:hid/den@a.example/db': 'postgres://…',
+    'proxy://a.example/?to=redis://me:hidden@b.example': 'proxy://a.example/?to=redis://b.example',
+  };
+  const params = { urls: Object.keys(urls), api_keys: ['hidden'], credentials: { login: 'hidden', tries: 3 } };
+  const { events } = await traced(['plugin', 'call', feed({}), 'lookup', JSON.stringify(params)]);
+  expect(events[2].message.params).toEqual({
+    urls: Object.values(urls),
+    api_keys: ['[secret]'],
+    credentials: { login: '[secret]', tries: 3 },
+  });
+});
+
 test("a trace of sync has the callbacks, without the documents' text", async () => {
   const e = {
     permissions: ['fs:read:*'],
