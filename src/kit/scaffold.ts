@@ -7,8 +7,8 @@ import { PACKAGE_ROOT } from '../sandbox/own-package.js';
 import { vendorNodeSdk } from './node-sdk.js';
 
 const TEMPLATES = join(PACKAGE_ROOT, 'templates');
-/** Our own package's name, and those that Cargo refuses. */
-const RESERVED = ['outrigger', 'build', 'deps', 'examples', 'incremental'];
+/** Our own package's name, YAML's word for nothing, and the names that Cargo or Go refuses. */
+const RESERVED = /^(?:outrigger|null|build|deps|examples|incremental|aux|con|nul|prn|(?:com|lpt)\d)$/;
 const PLACEHOLDER = 'my-plugin';
 
 interface Template {
@@ -79,7 +79,7 @@ function idFor(dir: string): string {
       .toLowerCase()
       .match(/[a-z\d]+/g) ?? [];
   const id = words.join('-').slice(0, 60);
-  return /^[a-z]/.test(id) && !RESERVED.includes(id) ? id : ['plugin', id].filter(Boolean).join('-');
+  return /^[a-z]/.test(id) && !RESERVED.test(id) ? id : ['plugin', id].filter(Boolean).join('-');
 }
 
 function copyLayer(layer: string, dir: string, id: string): void {

@@ -102,3 +102,8 @@ test.each([
   });
   expect(readdirSync(dir)).toEqual(['mine']);
 });
+
+test.each(['null', 'aux'])('a folder named %s, which YAML or Go would not take, gets another id', async (name) => {
+  const { stdout } = await outrigger(['plugin', 'new', join(folder(), name), '--protocol', 'xila', '--lang', 'go']);
+  expect(stdout).toContain(`"plugin-${name}"`);
+});
