@@ -71,6 +71,7 @@ describe('a conforming plugin', () => {
 describe('a broken plugin', () => {
   test.each([
     ['xila', 'other-id', 'handshake', /the id "other".*\n.*with the manifest's id/],
+    ['xila', 'dies-at-start', 'handshake', /no dictionary.*\n.*what makes it stop/],
     ['xila', 'bad-form', 'methods', /findings\.0\.severity.*\n.*docs\/xila\.md/],
     ['xila', 'panics', 'methods', /oh \\u001b\[31mno \(-32000.*\n.*an ordinary request/],
     ['xila', 'wrong-code', 'unknown method', /-32603.*\n.*with the error -32601/],

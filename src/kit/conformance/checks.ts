@@ -41,6 +41,8 @@ export interface Setting {
 }
 
 const LARGE = `${LARGE_BYTES / 1024 ** 2} MiB`;
+const DIED_AT_START =
+  'Correct what makes it stop as it starts: --verbose shows its whole log. If it runs by hand, see what the sandbox gives it in docs/sandbox.md.';
 
 export function checksFor({ subject, script, bench, passed }: Setting): Record<Exclude<CheckName, 'manifest'>, Check> {
   const { unknownMethod, invalidParams } = subject.spec.protocol.errors;
@@ -78,7 +80,12 @@ export function checksFor({ subject, script, bench, passed }: Setting): Record<E
       needs: 'start',
       fix: `${script.greeting}, and flush stdout. --verbose shows its log.`,
       async run() {
-        await bench.greet(bench.first);
+        try {
+          await bench.greet(bench.first);
+        } catch (error) {
+          const died = error instanceof Flaw && bench.first.line.loss;
+          throw died ? new Flaw(error.message, error.fix ?? DIED_AT_START) : error;
+        }
         return 'it is ready, and agrees with its manifest';
       },
     },
