@@ -3,6 +3,7 @@ package xila
 import (
 	"encoding/json"
 	"fmt"
+	"reflect"
 	"time"
 )
 
@@ -52,6 +53,22 @@ func checkKind(module any, kind string) error {
 		return fmt.Errorf(`%s says "kind: %s", so %T needs the method %s`, manifestName, kind, module, needed)
 	}
 	return nil
+}
+
+// checkReceivers refuses a value whose optional methods belong to its pointer: they would never be called.
+func checkReceivers(module any) error {
+	pointer := reflect.New(reflect.TypeOf(module)).Interface()
+	if lacks[Initializer](module, pointer) || lacks[Shutdowner](module, pointer) ||
+		lacks[Accepter](module, pointer) || lacks[Supporter](module, pointer) {
+		return fmt.Errorf("%T has methods with a pointer receiver, so give Serve a pointer to it", module)
+	}
+	return nil
+}
+
+func lacks[Methods any](value, pointer any) bool {
+	_, valueHas := value.(Methods)
+	_, pointerHas := pointer.(Methods)
+	return pointerHas && !valueHas
 }
 
 func (s *server) initialize(params json.RawMessage) (any, error) {

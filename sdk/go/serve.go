@@ -24,6 +24,9 @@ func serve(module any) error {
 	if err := checkKind(module, own.Kind); err != nil {
 		return err
 	}
+	if err := checkReceivers(module); err != nil {
+		return err
+	}
 	if onTerminal() {
 		return fmt.Errorf("%s %s is a Xila %s module. It talks to a host on stdin and stdout.\n"+
 			"To use it: outrigger scan BUILD --modules FOLDER_OF_THIS_MODULE", own.ID, own.Version, own.Kind)

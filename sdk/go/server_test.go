@@ -157,3 +157,14 @@ func TestAModuleOfAnotherKindIsToldWhatItLacks(t *testing.T) {
 		t.Errorf("got %v", err)
 	}
 }
+
+func TestAValueWhoseOptionalMethodsNeedAPointerIsRefused(t *testing.T) {
+	if err := checkReceivers(everyKind{}); err == nil || !strings.Contains(err.Error(), "give Serve a pointer") {
+		t.Errorf("got %v", err)
+	}
+	for _, module := range []any{&everyKind{}, struct{}{}} {
+		if err := checkReceivers(module); err != nil {
+			t.Error(err)
+		}
+	}
+}
