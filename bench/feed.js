@@ -5,8 +5,9 @@ import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { createPlugin } from 'outrigger';
 import { arbitraitor } from 'outrigger/arbitraitor';
-import { descendantsOf } from '../dist/host/process-tree.js';
+import { descendantsOf } from '../build/host/process-tree.js';
 import { describeMachine } from './report.js';
+import { median } from './rounds.js';
 
 const SIZES = [1000, 1_000_000];
 const ROUNDS = 21;
@@ -26,9 +27,6 @@ function rowOf(id) {
   const link = `https://urlhaus.example/url/${id}/`;
   return `"${[id, time, urlOf(id), 'online', time, 'malware_download', `exe,family-${id % 500}`, link, 'someone'].join('","')}"\r\n`;
 }
-
-/** @param {number[]} values */
-const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1] ?? Number.NaN;
 
 /** @param {string} file @param {number} rows */
 function writeFeed(file, rows) {

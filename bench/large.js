@@ -1,20 +1,16 @@
 // Scans the largest inputs that the scan is meant for, and measures the host's time and memory beside plain unpacking.
-import { spawnSync } from 'node:child_process';
 import { randomBytes } from 'node:crypto';
 import { createWriteStream, mkdtempSync, rmSync, statSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { Readable } from 'node:stream';
 import { pipeline } from 'node:stream/promises';
-import { fileURLToPath } from 'node:url';
 import { createGzip } from 'node:zlib';
 import { pack } from 'tar-stream';
+import { timed, timedScan } from './command.js';
 import { describeMachine } from './report.js';
 
 const MB = 1_000_000;
-const CLI = fileURLToPath(new URL('../dist/cli/main.js', import.meta.url));
-/** Makes the host report its own peak, which leaves out its plugins. */
-const REPORT_PEAK = `data:text/javascript,process.on('exit', () => console.error('peak', process.resourceUsage().maxRSS))`;
 
 const secret = () => Buffer.from(`\ntoken = ghp_${randomBytes(18).toString('hex')}\n`);
 
@@ -66,13 +62,6 @@ const CASES = {
   'A text file of one 200 MB line': lineOf(200),
 };
 
-/** @type {(command: string, args: string[]) => { seconds: string, stdout: string, stderr: string }} */
-function timed(command, args) {
-  const began = performance.now();
-  const { stdout, stderr } = spawnSync(command, args, { encoding: 'utf8', maxBuffer: Infinity });
-  return { seconds: ((performance.now() - began) / 1000).toFixed(1), stdout, stderr };
-}
-
 console.log(
   `${describeMachine()}\n\n| Input | Size | Scan | Host's peak memory | \`tar tzf\` or \`sha256sum\` |\n| --- | --- | --- | --- | --- |`,
 );
@@ -81,14 +70,11 @@ try {
   for (const [name, { file, secrets, write }] of Object.entries(CASES)) {
     const path = join(folder, file);
     await write(path);
-    const scan = timed(process.execPath, ['--import', REPORT_PEAK, CLI, 'scan', path, '--format', 'json']);
-    const { complete, findings } = JSON.parse(scan.stdout);
-    if (!complete || findings.length !== secrets)
-      throw new Error(`${name}: expected ${secrets} findings\n${scan.stderr}`);
-    const peak = (Number(/peak (\d+)/.exec(scan.stderr)?.[1]) * 1024) / MB;
+    const { seconds, report, peakMebibytes } = timedScan([path]);
+    if (report.findings.length !== secrets) throw new Error(`${name}: expected ${secrets} findings`);
     const peer = file.endsWith('.gz') ? timed('tar', ['tzf', path]) : timed('sha256sum', [path]);
     console.log(
-      `| ${name} | ${Math.round(statSync(path).size / MB)} MB | ${scan.seconds} s | ${Math.round(peak)} MB | ${peer.seconds} s |`,
+      `| ${name} | ${Math.round(statSync(path).size / MB)} MB | ${seconds.toFixed(1)} s | ${Math.round(peakMebibytes)} MiB | ${peer.seconds.toFixed(1)} s |`,
     );
     rmSync(path);
   }

@@ -6,7 +6,7 @@
  */
 
 /**
- * A way to talk to a child, and the jobs that it can do. To add one, list it in run.js.
+ * A way to talk to a child, and the jobs that it can do. To add one, list it in calls.js.
  *
  * @typedef {object} Peer
  * @property {string} name

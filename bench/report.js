@@ -1,28 +1,47 @@
 import { availableParallelism, cpus, loadavg, release, totalmem, type } from 'node:os';
+import { medianOf } from './rounds.js';
 
-/** @param {number[]} values */
-const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1] ?? Number.NaN;
+/**
+ * A ratio, and the bound that it is meant to keep. NaN stands for one that could not be measured.
+ *
+ * @typedef {{ name: string, ratio: number } & ({ least: number } | { most: number })} Goal
+ */
 
 /** @param {number} value */
-const whole = (value) => Math.round(value).toLocaleString('en-US');
+const figure = (value) =>
+  value.toLocaleString('en-US', { maximumFractionDigits: value < 10 ? 2 : value < 100 ? 1 : 0 });
 
 export function describeMachine() {
-  const hardware = `${cpus()[0]?.model}, ${availableParallelism()} cores, ${whole(totalmem() / 2 ** 30)} GiB`;
+  const hardware = `${cpus()[0]?.model}, ${availableParallelism()} cores, ${Math.round(totalmem() / 2 ** 30)} GiB`;
   return `${hardware}; ${type()} ${release()} ${process.arch}; Node ${process.version}; load ${loadavg()[0]?.toFixed(1)}`;
 }
 
+/** @type {(label: string, ...cells: string[]) => void} */
+const printRow = (label, ...cells) => console.log(label.padEnd(62) + cells.map((cell) => cell.padStart(17)).join(''));
+
 /**
- * @param {import('./measures.js').Measure} measure
+ * @param {{ name: string, unit: string }} measure
  * @param {import('./rounds.js').Result[]} results
- * @param {string} baseline The peer whose ratio is 1.
+ * @param {string} baseline The entrant whose ratio is 1.
  */
-export function table({ name, unit }, results, baseline) {
-  const base = median(results.find((result) => result.name === baseline)?.rates ?? []);
-  /** @type {(label: string, ...cells: string[]) => string} */
-  const row = (label, ...cells) => label.padEnd(32) + cells.map((cell) => cell.padStart(18)).join('');
-  const rows = results.map(({ name, rates }) => {
-    const range = `${whole(Math.min(...rates))}–${whole(Math.max(...rates))}`;
-    return row(`  ${name}`, whole(median(rates)), (median(rates) / base).toFixed(2), range);
-  });
-  return [row(name, unit, 'ratio', 'range'), ...rows].join('\n');
+export function printTable({ name, unit }, results, baseline) {
+  const base = medianOf(results, baseline);
+  console.log();
+  printRow(name, unit, 'ratio', 'range');
+  for (const { name, median, least, most } of results)
+    printRow(`  ${name}`, figure(median), (median / base).toFixed(2), `${figure(least)}–${figure(most)}`);
+}
+
+/** @param {Goal[]} goals */
+export function printGoals(goals) {
+  console.log();
+  printRow('Goals', 'ratio', 'reach', '');
+  for (const goal of goals) {
+    const [met, reach] =
+      'least' in goal
+        ? [goal.ratio >= goal.least, `≥ ${goal.least}`]
+        : [goal.ratio <= goal.most, `≤ ${figure(goal.most)}`];
+    if (Number.isNaN(goal.ratio)) printRow(`  ${goal.name}`, '', reach, 'not measured');
+    else printRow(`  ${goal.name}`, goal.ratio.toFixed(2), reach, met ? 'met' : 'SHORT');
+  }
 }

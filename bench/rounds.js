@@ -1,52 +1,28 @@
-export const ROUNDS = 7;
-export const ROUND_MILLISECONDS = 350;
-const WARM_UP_MILLISECONDS = 800;
+/** @typedef {{ name: string, median: number, least: number, most: number }} Result */
 
-/** @typedef {{ name: string, rates: number[] }} Result */
-
-/**
- * Calls per second, with `inFlight` calls open at all times.
- *
- * @param {{ name: string, trial: import('./measures.js').Trial }} entrant
- * @param {number} inFlight
- * @param {number} milliseconds
- */
-async function rate({ name, trial }, inFlight, milliseconds) {
-  const start = performance.now();
-  let calls = 0;
-  const keepCalling = async () => {
-    do {
-      if (!(await trial.step(calls++))) throw new Error(`${name} gave a wrong answer`);
-    } while (performance.now() - start < milliseconds);
-  };
-  await Promise.all(Array.from({ length: inFlight }, keepCalling));
-  return (calls * 1000) / (performance.now() - start);
-}
+/** @param {number[]} values */
+export const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1] ?? Number.NaN;
 
 /**
- * Runs the peers in turn, with another one first in each round, so that a noisy moment favours none.
+ * Samples the entrants in turn, with another one first in each round, so that a noisy moment favours none.
  *
- * @param {import('./peer.js').Peer[]} peers
- * @param {import('./measures.js').Measure} measure
+ * @param {{ name: string, sample: () => number | Promise<number> }[]} entrants
+ * @param {number} rounds
  * @returns {Promise<Result[]>}
  */
-export async function compare(peers, { open, inFlight }) {
-  const entrants = peers.flatMap((peer) => {
-    const trial = open(peer);
-    return trial ? [{ name: peer.name, trial, rates: /** @type {number[]} */ ([]) }] : [];
-  });
-  try {
-    // The first call waits for the child to start, which must not use up the warm-up.
-    for (const entrant of entrants) await rate(entrant, 1, 0);
-    for (const entrant of entrants) await rate(entrant, inFlight, WARM_UP_MILLISECONDS);
-    for (let round = 0; round < ROUNDS; round++) {
-      const first = round % entrants.length;
-      for (const entrant of [...entrants.slice(first), ...entrants.slice(0, first)]) {
-        entrant.rates.push(await rate(entrant, inFlight, ROUND_MILLISECONDS));
-      }
-    }
-    return entrants;
-  } finally {
-    await Promise.all(entrants.map(({ trial }) => trial.close()));
+export async function interleave(entrants, rounds) {
+  const sampled = entrants.map((entrant) => ({ ...entrant, values: /** @type {number[]} */ ([]) }));
+  for (let round = 0; round < rounds; round++) {
+    const first = round % sampled.length;
+    for (const { sample, values } of [...sampled.slice(first), ...sampled.slice(0, first)]) values.push(await sample());
   }
+  return sampled.map(({ name, values }) => ({
+    name,
+    median: median(values),
+    least: Math.min(...values),
+    most: Math.max(...values),
+  }));
 }
+
+/** The median of one entrant. @param {Result[]} results @param {string} name */
+export const medianOf = (results, name) => results.find((result) => result.name === name)?.median ?? Number.NaN;

@@ -1,14 +1,23 @@
-// Compares the call rate of the public API with other ways to talk to a child process.
-import { measures } from './measures.js';
-import { fork } from './peers/fork/host.js';
-import { outrigger } from './peers/outrigger/host.js';
-import { pipe } from './peers/pipe/host.js';
-import { vscodeJsonrpc } from './peers/vscode-jsonrpc/host.js';
-import { describeMachine, table } from './report.js';
-import { compare, ROUND_MILLISECONDS, ROUNDS } from './rounds.js';
+// Compares Outrigger, as users get it, with its peers. Arguments pick among the suites.
+import { compareCalls } from './calls.js';
+import { describeMachine, printGoals } from './report.js';
+import { compareScans } from './scans.js';
+import { compareStarts } from './starts.js';
 
-const peers = [outrigger, vscodeJsonrpc, fork, pipe];
+const SUITES = new Map([
+  ['calls', compareCalls],
+  ['starts', compareStarts],
+  ['scans', compareScans],
+]);
 
-console.log(describeMachine());
-console.log(`Medians of ${ROUNDS} interleaved rounds of ${ROUND_MILLISECONDS} ms, after a warm-up.`);
-for (const measure of measures) console.log(`\n${table(measure, await compare(peers, measure), vscodeJsonrpc.name)}`);
+const names = process.argv.length > 2 ? process.argv.slice(2) : [...SUITES.keys()];
+const unknown = names.find((name) => !SUITES.has(name));
+if (unknown !== undefined) {
+  console.error(`There is no suite "${unknown}". The suites are ${[...SUITES.keys()].join(', ')}.`);
+  process.exit(2);
+}
+
+console.log(`${describeMachine()}\nEach figure is the median of interleaved rounds, after a warm-up.`);
+const goals = [];
+for (const [name, compare] of SUITES) if (names.includes(name)) goals.push(...(await compare()));
+printGoals(goals);

@@ -1,7 +1,8 @@
-// Compiles the package, then the bundled modules against what the package exports.
+// Compiles the package to build/ and bundles it to dist/, then compiles the bundled modules against what the package exports.
 import { spawnSync } from 'node:child_process';
 import { chmodSync, copyFileSync, existsSync, readdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
+import { bundle } from './bundle.js';
 
 /** A pin changes with every build, so the manifest that holds it is made from this file. */
 const UNPINNED = 'manifest.in.toml';
@@ -15,9 +16,11 @@ function compile(project) {
   if (status !== 0) process.exit(status ?? 1);
 }
 
+rmSync('build', { recursive: true, force: true });
 compile('.');
-chmodSync('dist/cli/main.js', 0o755);
-const { pin } = await import('../dist/catalog/pin.js');
+await bundle();
+chmodSync('dist/lib/cli.js', 0o755);
+const { pin } = await import('../build/catalog/pin.js');
 for (const name of readdirSync('modules')) {
   const folder = join('modules', name);
   if (existsSync(join(folder, 'tsconfig.json'))) compile(folder);

@@ -1,13 +1,13 @@
 // Writes the JSON Schemas in schemas/ from the source's own definitions. With --check, only compares.
 import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { z } from 'zod';
-import { configSchema } from '../dist/cli/config-file.js';
-import { projectSchema } from '../dist/documents/project-config.js';
-import { manifestSchema as arbitraitorManifest } from '../dist/protocols/arbitraitor/manifest.js';
-import { manifestSchema as insituManifest } from '../dist/protocols/insitu/manifest.js';
-import * as forms from '../dist/protocols/xila/forms.js';
-import { manifestSchema } from '../dist/protocols/xila/manifest.js';
-import { report } from '../dist/protocols/xila/report-form.js';
+import { configSchema } from '../build/cli/config-file.js';
+import { projectSchema } from '../build/documents/project-config.js';
+import { manifestSchema as arbitraitorManifest } from '../build/protocols/arbitraitor/manifest.js';
+import { manifestSchema as insituManifest } from '../build/protocols/insitu/manifest.js';
+import * as forms from '../build/protocols/xila/forms.js';
+import { manifestSchema } from '../build/protocols/xila/manifest.js';
+import { report } from '../build/protocols/xila/report-form.js';
 
 const { component, finding, signal, run, assessment } = forms;
 const SCHEMAS = {

@@ -3,7 +3,7 @@ import { spawnSync } from 'node:child_process';
 import { makeBuild } from './make-build.js';
 
 const BUILD = 'demo-build';
-const CLI = 'dist/cli/main.js';
+const CLI = 'dist/lib/cli.js';
 const FINDINGS = 1;
 
 await makeBuild(BUILD);

@@ -1,6 +1,7 @@
 import { resolve } from 'node:path';
 import { type PluginSpec, specify } from '../host/options.js';
-import { DIGEST_KEY, MANIFEST_NAME, type Manifest, readManifest } from '../protocols/arbitraitor/manifest.js';
+import { MANIFEST_NAME } from '../protocols/arbitraitor/identity.js';
+import { DIGEST_KEY, type Manifest, readManifest } from '../protocols/arbitraitor/manifest.js';
 import { type ArbitraitorContract, arbitraitor } from '../protocols/arbitraitor/protocol.js';
 import { MANIFEST_BYTES } from '../protocols/checked-file.js';
 import { fileError, readTextFile } from '../protocols/text-file.js';

@@ -1,6 +1,7 @@
 import { dirname, join } from 'node:path';
 import type { Manifest as ArbitraitorManifest } from '../protocols/arbitraitor/manifest.js';
-import type { Kind, Manifest as XilaManifest } from '../protocols/xila/manifest.js';
+import type { Kind } from '../protocols/xila/identity.js';
+import type { Manifest as XilaManifest } from '../protocols/xila/manifest.js';
 import { PACKAGE_ROOT } from '../sandbox/own-package.js';
 import type { Permissions } from '../sandbox/permissions.js';
 

@@ -1,6 +1,7 @@
 import { type PluginSpec, specify } from '../host/options.js';
 import { parseDuration } from '../protocols/xila/duration.js';
-import { MANIFEST_NAME, readManifest } from '../protocols/xila/manifest.js';
+import { MANIFEST_NAME } from '../protocols/xila/identity.js';
+import { readManifest } from '../protocols/xila/manifest.js';
 import { type XilaContract, xila } from '../protocols/xila/protocol.js';
 import { ownVersion } from '../sandbox/own-package.js';
 import type { Admitted } from './admission.js';

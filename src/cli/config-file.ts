@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { dirname, resolve } from 'node:path';
-import { z } from 'zod';
+import * as z from 'zod';
 import type { PluginPolicy } from '../catalog/policy.js';
 import { checkFile } from '../protocols/checked-file.js';
 import { closest } from '../protocols/suggest.js';

@@ -30,7 +30,7 @@ export function pluginNewCommand(parent: Command): void {
 
 /** How to start this program from another folder. npx puts it on PATH only for the moment. */
 function ownCommand(): string {
-  const main = join(PACKAGE_ROOT, 'dist/cli/main.js');
+  const main = join(PACKAGE_ROOT, 'dist/lib/cli.js');
   const found = onPath('outrigger');
   return found && !found.includes('node_modules') && real(found) === main ? 'outrigger' : `node ${shellWord(main)}`;
 }

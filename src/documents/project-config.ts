@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import { join, resolve } from 'node:path';
-import { z } from 'zod';
+import * as z from 'zod';
 import { checkFile } from '../protocols/checked-file.js';
 import { relativePath } from '../protocols/manifest-fields.js';
 import { readTomlFile } from '../protocols/toml-file.js';

@@ -31,7 +31,12 @@ function closing<Connected extends { close(): Promise<void> }>(plugin: Connected
 
 /** For what `serveModule` takes. */
 export async function connectModule(module: Module, config: Settings = {}): Promise<Plugin<XilaContract>> {
-  const handlers = moduleHandlers(module, { id: IDENTITY.id, schema: SCHEMA, kind: kindOf(module) });
+  const handlers = moduleHandlers(module, {
+    id: IDENTITY.id,
+    version: IDENTITY.version,
+    schema: SCHEMA,
+    kind: kindOf(module),
+  });
   return closing(await connect(xila, handlers, { settings: { id: IDENTITY.id, host: IDENTITY, config } }), () =>
     module.shutdown?.(),
   );

@@ -91,7 +91,7 @@ async function successes(sandbox: SandboxMode): Promise<Set<Trial>> {
   const bystander = spawn('/bin/sh', ['-c', 'read line'], { stdio: ['pipe', 'ignore', 'ignore'] });
   const plugin = createPlugin(trials, {
     command: [process.execPath, 'trial-plugin.js'],
-    dir: join(PACKAGE_ROOT, 'dist/kit'),
+    dir: join(PACKAGE_ROOT, 'dist/lib'),
     sandbox,
     permissions: { memory: TRIAL_MEMORY },
   });

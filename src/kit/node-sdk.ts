@@ -2,8 +2,8 @@ import { cpSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { PACKAGE_ROOT } from '../sandbox/own-package.js';
 
-/** What the plugin's entry points import. The rest is for the host's jobs. */
-const DEPENDENCIES = ['@standard-schema/spec', 'smol-toml', 'yaml', 'zod'];
+/** What the types of the plugin's entry points import. The rest is for the host's jobs. */
+const DEPENDENCIES = ['@standard-schema/spec', 'zod'];
 
 /** Copies this package to `folder`, cut down to what a plugin and its tests import. */
 export function vendorNodeSdk(folder: string): void {

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { defineProtocol } from '../rpc/protocol.js';
 
 /** What the doctor has a plugin attempt, each under the guarantee that should stop it. */

@@ -1,9 +1,12 @@
 import { format } from 'node:util';
 
+let write: typeof process.stdout.write | undefined;
+
 /** Sends later prints to stderr, and returns the only function that still writes to stdout. */
 export function takeOverStdout(): typeof process.stdout.write {
+  if (write) return write;
   const { stdout, stderr } = process;
-  const write = stdout.write.bind(stdout);
+  write = stdout.write.bind(stdout);
   stdout.write = stderr.write.bind(stderr);
   // A library that pipes into stdout now hears from stderr when there is room again.
   stderr.on('drain', () => stdout.emit('drain'));

@@ -1,6 +1,6 @@
-import type { z } from 'zod';
 import { suggest } from './suggest.js';
 import { fileError } from './text-file.js';
+import * as z from './zod.js';
 
 /** The most that is read of a manifest. */
 export const MANIFEST_BYTES = 256 * 1024;
@@ -26,11 +26,11 @@ const TYPE_NAMES: Readonly<Record<string, string>> = {
 };
 
 /** Validates a file's content. The error gives file, line and field. */
-export function checkFile<Schema extends z.ZodType>(
+export function checkFile<Schema extends z.core.$ZodType>(
   { file, value, lineOf }: ParsedFile,
   schema: Schema,
 ): z.output<Schema> {
-  const checked = schema.safeParse(value, {
+  const checked = z.safeParse(schema, value, {
     reportInput: true,
     error: (issue) => (issue.code === 'unrecognized_keys' ? suggestKey(issue.keys[0] ?? '', issue.inst) : undefined),
   });
@@ -44,7 +44,7 @@ export function checkFile<Schema extends z.ZodType>(
 }
 
 function suggestKey(key: string, schema: unknown): string {
-  return suggest(key, Object.keys((schema as z.ZodObject | undefined)?.shape ?? {}));
+  return suggest(key, Object.keys((schema as z.ZodMiniObject | undefined)?.shape ?? {}));
 }
 
 function describe(issue: z.core.$ZodIssue, field: string): string {

@@ -1,17 +1,13 @@
-import { z } from 'zod';
+import * as z from './zod.js';
 
 /** Languages such as Go and Python write an absent value as null. */
-export function optional<Schema extends z.ZodType>(schema: Schema) {
-  return schema
-    .nullable()
-    .transform((value) => value ?? undefined)
-    .optional();
+export function optional<Schema extends z.ZodMiniType>(schema: Schema) {
+  const withoutNull = z.transform((value: z.output<Schema> | null) => value ?? undefined);
+  return z.optional(z.pipe(z.nullable(schema), withoutNull));
 }
 
 /** Go writes an empty list as null too. */
-export function list<Schema extends z.ZodType>(item: Schema) {
-  return z
-    .array(item)
-    .nullable()
-    .transform((items) => items ?? []);
+export function list<Schema extends z.ZodMiniType>(item: Schema) {
+  const withoutNull = z.transform((items: z.output<Schema>[] | null) => items ?? []);
+  return z.pipe(z.nullable(z.array(item)), withoutNull);
 }

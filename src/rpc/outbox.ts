@@ -12,8 +12,8 @@ export interface Link {
 /** Small enough that the other process works on one batch while this one makes the next. */
 const BATCH_FRAMES = 16;
 const BATCH_BYTES = 64 * 1024;
-/** Bytes that are turned into base64 at a time. A multiple of three needs no padding. */
-const SLICE_BYTES = 96 * 1024;
+/** Bytes that become base64 at a time. A multiple of three needs no padding, and V8 maps fresh pages for 128 KiB. */
+const SLICE_BYTES = 72 * 1024;
 
 /** Joins the frames of one tick into few writes, and knows whether the other end keeps up. */
 export class Outbox {

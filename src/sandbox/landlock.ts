@@ -6,7 +6,7 @@ import { seccompFilter } from './seccomp.js';
 import { type Confinement, type Launch, nextReply } from './spawn.js';
 import { DEVICES } from './system-paths.js';
 
-const LAUNCHER = join(PACKAGE_ROOT, 'dist/sandbox/landlock-launcher.cjs');
+const LAUNCHER = join(PACKAGE_ROOT, 'dist/lib/landlock-launcher.cjs');
 const CONTROL = 3;
 
 const ACCESS = {

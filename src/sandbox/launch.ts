@@ -11,8 +11,8 @@ import { isFile, isWithin, real } from './paths.js';
 import type { GrantAdvice, Granted, SandboxMode } from './permissions.js';
 import { findRuntime, type Runtime } from './runtime.js';
 import type { Launch } from './spawn.js';
-import { systemPaths } from './system-paths.js';
-import { requireGranted, type View, viewOf } from './view.js';
+import { systemPaths, toolPaths } from './system-paths.js';
+import { requireGranted, type View, viewOf, widened } from './view.js';
 
 export interface LaunchRequest {
   readonly command: readonly [string, ...string[]];
@@ -93,14 +93,15 @@ async function findReach(request: LaunchRequest, dir: string, file: string): Pro
   // Whoever pinned a file knows its content already.
   const pinned = digest ? [request.pinnedFile ?? file] : [];
   const paths = [...systemPaths(permissions.network), ...ownPackagePaths(), ...own, ...pinned, ...permissions.read];
-  const { read, write } = viewOf(paths, permissions.write);
+  const view = viewOf(paths, permissions.write);
   // Whoever wrote the command, where a path in the plugin's folder leads is up to the plugin.
   const inFolder = [named, folder].some((each) => each && isWithin(file, each));
   const installed = !ownsCwd && basename(dirname(file)) === 'bin';
   const vouched = basename(name) === name || (request.hostWroteCommand && (installed || !inFolder));
-  const search = { dir, folder, readable: [...read, ...write], exec: permissions.exec, advise };
+  const search = { dir, folder, readable: [...view.read, ...view.write], exec: permissions.exec, advise };
   const runtime = await findRuntime([file, ...args], vouched, search);
-  return { ...runtime, view: viewOf([...paths, ...runtime.reads], permissions.write) };
+  const loneNode = basename(runtime.argv[0]) === 'node' && !permissions.exec;
+  return { ...runtime, view: widened(view, [...runtime.reads, ...(loneNode ? [] : toolPaths())]) };
 }
 
 /** The folder of the script that an installed interpreter is given, or else of the program. */

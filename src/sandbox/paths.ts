@@ -1,4 +1,4 @@
-import { lstatSync, readlinkSync, realpathSync, statSync } from 'node:fs';
+import { existsSync, lstatSync, readlinkSync, realpathSync, statSync } from 'node:fs';
 import { dirname, isAbsolute, join, sep } from 'node:path';
 
 const MOST_LINKS = 40;
@@ -10,7 +10,8 @@ export function isWithin(path: string, folder: string): boolean {
 /** The path with every link resolved, or nothing if it leads nowhere. */
 export function real(path: string): string | undefined {
   try {
-    return realpathSync.native(path);
+    // Many of the system's paths are absent, and an exception costs ten times the question.
+    return existsSync(path) ? realpathSync.native(path) : undefined;
   } catch {
     return undefined;
   }

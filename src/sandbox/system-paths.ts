@@ -7,19 +7,20 @@ const inEach = (folders: string[], names: string[]): string[] =>
 /** Not the whole of /usr: containers keep their application in /usr/src, and /usr/local/etc holds credentials. */
 const INSTALLED = [
   ...inEach(['', '/usr', '/usr/local'], PROGRAMS),
-  ...inEach(['/usr', '/usr/local'], ['share', 'include']),
+  ...inEach(['/usr', '/usr/local'], ['share']),
   '/nix/store',
 ];
 
 /** Not the whole of /etc/ssl or /etc/pki, which hold private keys. */
 // biome-ignore format: a line for each subject
 const SETTINGS = inEach(['/etc'], [
-  'ld.so.cache', 'alternatives', 'localtime', 'timezone', 'os-release', 'mime.types',
+  'ld.so.cache', 'ld-musl-x86_64.path', 'ld-musl-aarch64.path',
+  'alternatives', 'localtime', 'timezone', 'os-release', 'mime.types',
   'ssl/certs', 'ssl/cert.pem', 'ssl/openssl.cnf', 'ca-certificates/extracted',
   'pki/tls/certs', 'pki/tls/cert.pem', 'pki/tls/openssl.cnf', 'pki/ca-trust', 'crypto-policies',
 ]);
 /** Debian keeps parts of these runtimes in /etc. */
-const RUNTIME_SETTINGS = /^(?:python3[\d.]*|java-\d+-openjdk|perl|ld-musl-\w+\.path)$/;
+const RUNTIME_SETTINGS = /^(?:python3[\d.]*|java-\d+-openjdk|perl)$/;
 
 const NAME_SERVICE = inEach(
   ['/etc'],
@@ -30,12 +31,11 @@ export const DEVICES = inEach(['/dev'], ['null', 'zero', 'full', 'random', 'uran
 
 /** The system's programs, libraries and certificates. Those that are not there are ignored later. */
 export function systemPaths(network: boolean): string[] {
+  return [...INSTALLED, ...SETTINGS, '/sys/devices/system/cpu', ...(network ? NAME_SERVICE : [])];
+}
+
+/** What compilers and other runtimes add. A lone Node process needs none, and each is a mount that a start waits for. */
+export function toolPaths(): string[] {
   const runtimes = readdirSync('/etc').filter((name) => RUNTIME_SETTINGS.test(name));
-  return [
-    ...INSTALLED,
-    ...SETTINGS,
-    ...inEach(['/etc'], runtimes),
-    '/sys/devices/system/cpu',
-    ...(network ? NAME_SERVICE : []),
-  ];
+  return [...inEach(['/usr', '/usr/local'], ['include']), ...inEach(['/etc'], runtimes)];
 }

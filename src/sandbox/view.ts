@@ -11,16 +11,20 @@ export interface View {
   readonly hidesRest?: boolean;
 }
 
+const EMPTY: View = { read: [], write: [], links: new Map() };
+
 /** Paths that are not there are left out. */
-export function viewOf(read: readonly string[], write: readonly string[] = []): View {
-  const links = new Map<string, string>();
+export const viewOf = (read: readonly string[], write: readonly string[] = []): View => widened(EMPTY, read, write);
+
+export function widened(base: View, read: readonly string[], write: readonly string[] = []): View {
+  const links = new Map(base.links);
   const resolve = (path: string): string[] => {
     const target = real(path);
     if (target && target !== path) for (const [link, text] of linksOnTheWay(path)) links.set(link, text);
     return target ? [target] : [];
   };
-  const writable = outermost(write.flatMap(resolve));
-  const view = { read: outermost(read.flatMap(resolve), writable), write: writable, links };
+  const writable = outermost([...base.write, ...write.flatMap(resolve)]);
+  const view = { read: outermost([...base.read, ...read.flatMap(resolve)], writable), write: writable, links };
   for (const link of links.keys()) if (canRead(view, link)) links.delete(link);
   return view;
 }

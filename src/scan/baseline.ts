@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { fullMessage } from '../catalog/full-message.js';
 import { readTextFile } from '../protocols/text-file.js';
 import { REPORT_SCHEMA } from '../protocols/xila/report-form.js';

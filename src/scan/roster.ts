@@ -8,7 +8,7 @@ import { moduleSpec } from '../catalog/xila.js';
 import { pluginOf } from '../host/create-plugin.js';
 import type { ArbitraitorContract } from '../protocols/arbitraitor/protocol.js';
 import { suggest } from '../protocols/suggest.js';
-import type { Kind } from '../protocols/xila/manifest.js';
+import type { Kind } from '../protocols/xila/identity.js';
 import type { PluginStatus } from '../protocols/xila/report-form.js';
 import { usage } from '../rpc/options.js';
 import { NOTHING } from '../sandbox/permissions.js';

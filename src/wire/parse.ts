@@ -1,4 +1,5 @@
 import { isAscii, isUtf8 } from 'node:buffer';
+import { BULK_BYTES, parseAroundBulk } from './bulk.js';
 import type { WireLimits } from './framing.js';
 import { quote, WireError } from './wire-error.js';
 
@@ -6,11 +7,19 @@ const QUOTE = 0x22;
 const BACKSLASH = 0x5c;
 const COMMA = 0x2c;
 /** From this size on, checking for ASCII and copying beats decoding UTF-8. */
-const BULK_BYTES = 16 * 1024;
+const COPIED_BYTES = 16 * 1024;
 
 /** Turns a frame's body into a JSON value, or throws a WireError. */
 export function parseBody(buffer: Buffer, start: number, end: number, limits: WireLimits): unknown {
-  const ascii = end - start >= BULK_BYTES && isAscii(buffer.subarray(start, end));
+  const around =
+    end - start >= BULK_BYTES
+      ? parseAroundBulk(buffer.subarray(start, end), (rest) => parseText(rest, 0, rest.length, limits))
+      : undefined;
+  return around ?? parseText(buffer, start, end, limits);
+}
+
+function parseText(buffer: Buffer, start: number, end: number, limits: WireLimits): unknown {
+  const ascii = end - start >= COPIED_BYTES && isAscii(buffer.subarray(start, end));
   const text = buffer.toString(ascii ? 'latin1' : 'utf8', start, end);
   if (text.includes('\ufffd') && !isUtf8(buffer.subarray(start, end))) {
     throw malformed('invalid UTF-8', buffer.subarray(start, end));

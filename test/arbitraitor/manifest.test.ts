@@ -1,8 +1,8 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { discover } from '../../dist/catalog/discover.js';
-import { pin } from '../../dist/catalog/pin.js';
+import { discover } from '../../build/catalog/discover.js';
+import { pin } from '../../build/catalog/pin.js';
 import { digestOf } from '../support/arbitraitor.js';
 import { outrigger } from '../support/cli.js';
 import { folder } from '../support/scan.js';

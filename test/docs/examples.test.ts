@@ -14,7 +14,7 @@ import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
-import { chooseBackend } from '../../dist/sandbox/backends.js';
+import { chooseBackend } from '../../build/sandbox/backends.js';
 import { makeBuild } from '../../examples/demo/make-build.js';
 import { needs } from '../support/needs.js';
 import { lacking, needsSandbox } from '../support/sandbox.js';
@@ -74,7 +74,7 @@ for (const page of PAGES) {
         test(`${command} prints what is shown`, async () => {
           for (const program of session.needs?.split(',') ?? []) needs(program);
           await chooseBackend('auto').catch(({ message }) => lacking(message));
-          const script = `exec 2>&1; ${command.replaceAll('npx outrigger', 'node node_modules/outrigger/dist/cli/main.js')}`;
+          const script = `exec 2>&1; ${command.replaceAll('npx outrigger', 'node node_modules/outrigger/dist/lib/cli.js')}`;
           expect(spawnSync('sh', ['-c', script], { cwd: folder, encoding: 'utf8' }).stdout).toMatch(pattern(shown));
         });
       }

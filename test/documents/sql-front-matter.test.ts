@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
-import { ProjectError } from '../../dist/documents/project-error.js';
-import { frontMatter } from '../../dist/documents/sql/front-matter.js';
+import { ProjectError } from '../../build/documents/project-error.js';
+import { frontMatter } from '../../build/documents/sql/front-matter.js';
 
 test.each([
   ['LF', '---\na: 1\n---\nbody\n', { a: 1 }, 'body\n'],

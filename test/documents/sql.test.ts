@@ -5,9 +5,9 @@ import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { promisify } from 'node:util';
 import { afterEach, beforeEach, describe, expect, test } from 'vitest';
-import { QUERY_ROWS } from '../../dist/documents/limits.js';
-import { ProjectError } from '../../dist/documents/project-error.js';
-import { type ModelSource, Models } from '../../dist/documents/sql/models.js';
+import { QUERY_ROWS } from '../../build/documents/limits.js';
+import { ProjectError } from '../../build/documents/project-error.js';
+import { type ModelSource, Models } from '../../build/documents/sql/models.js';
 
 const HERE = { path: 'tasks/a.md', directory: 'tasks', root: '..', depth: 1 };
 const COUNTING = 'with recursive n(i) as (select 1 union all select i + 1 from n)';
@@ -225,7 +225,7 @@ describe('its lifetime', () => {
   test.each(['', 'await models.close();'])('Node waits for an answer, then exits (%j)', async (ending) => {
     write('m', 'select 7 n');
     const script = `
-      import { Models } from ${JSON.stringify(new URL('../../dist/documents/sql/models.js', import.meta.url))};
+      import { Models } from ${JSON.stringify(new URL('../../build/documents/sql/models.js', import.meta.url))};
       const models = new Models(${JSON.stringify({ root, modelsFolder: 'models', documents: [], entries: [] })});
       const { value } = await models.query('m', {}, ${JSON.stringify(HERE)});
       ${ending}

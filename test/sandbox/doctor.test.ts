@@ -1,6 +1,6 @@
 import { readdirSync } from 'node:fs';
 import { beforeEach, expect, test } from 'vitest';
-import { GUARANTEES } from '../../dist/kit/trials.js';
+import { GUARANTEES } from '../../build/kit/trials.js';
 import { outrigger } from '../support/cli.js';
 import { BACKENDS, needsSandbox } from '../support/sandbox.js';
 import { tree } from '../support/setups.js';

@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { beforeEach, describe, expect, test } from 'vitest';
-import { PACKAGE_ROOT } from '../../dist/sandbox/own-package.js';
+import { PACKAGE_ROOT } from '../../build/sandbox/own-package.js';
 import { type Ending, MAIN, start } from '../support/cli.js';
 import { needs } from '../support/needs.js';
 import { lacking, needsSandbox } from '../support/sandbox.js';
@@ -11,7 +11,7 @@ import { quoted, tree, write } from '../support/setups.js';
 
 const WITHOUT = fileURLToPath(new URL('../fixtures/setups/without.js', import.meta.url));
 const DEMO = join(PACKAGE_ROOT, 'examples/demo/run.js');
-const SDK = new URL('../../dist/protocols/xila/index.js', import.meta.url).href;
+const SDK = new URL('../../dist/lib/xila.js', import.meta.url).href;
 
 /** Runs a Node program on a machine that lacks something. */
 type Machine = (args: string[], cwd?: string) => Promise<Ending>;

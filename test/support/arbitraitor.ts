@@ -5,7 +5,7 @@ import { stringify } from 'smol-toml';
 import { folder } from './scan.js';
 
 const PLAIN_LOOP = readFileSync(new URL('../fixtures/modules/plain-loop/main.cjs', import.meta.url), 'utf8');
-const SDK = new URL('../../dist/protocols/arbitraitor/index.js', import.meta.url).href;
+const SDK = new URL('../../dist/lib/arbitraitor.js', import.meta.url).href;
 
 export const digestOf = (bytes: string | Buffer): string =>
   `sha256:${createHash('sha256').update(bytes).digest('hex')}`;

@@ -5,7 +5,7 @@ import type { Report } from 'outrigger';
 import { onTestFinished } from 'vitest';
 import { USUAL_SANDBOX } from './sandbox.js';
 
-export const MAIN = fileURLToPath(new URL('../../dist/cli/main.js', import.meta.url));
+export const MAIN = fileURLToPath(new URL('../../dist/lib/cli.js', import.meta.url));
 
 export interface Ending {
   readonly status: number | null;

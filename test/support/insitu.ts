@@ -7,7 +7,7 @@ import { needs } from './needs.js';
 import { USUAL_SANDBOX } from './sandbox.js';
 import { folder } from './scan.js';
 
-const SDK = new URL('../../dist/protocols/insitu/index.js', import.meta.url).href;
+const SDK = new URL('../../dist/lib/insitu.js', import.meta.url).href;
 const ZOD = new URL('../../node_modules/zod/index.js', import.meta.url).href;
 
 export const sync: typeof syncWith = (root, options) => syncWith(root, { sandbox: USUAL_SANDBOX, ...options });

@@ -14,7 +14,7 @@ export const MANIFEST = 'xila-module.yaml';
 
 /** Taken before the leak check gives each test its own. */
 const TEMPORARY = realpathSync(tmpdir());
-const SDK = new URL('../../dist/protocols/xila/index.js', import.meta.url).href;
+const SDK = new URL('../../dist/lib/xila.js', import.meta.url).href;
 const RAW = new URL('../fixtures/modules/raw/main.js', import.meta.url);
 
 /** The library's scan. Where no sandbox works, it would refuse the tests' own modules. */

@@ -14,9 +14,9 @@ import { delimiter, dirname, join } from 'node:path';
 import { defineProtocol, type OutriggerError } from 'outrigger';
 import { expect, onTestFinished, vi } from 'vitest';
 import { z } from 'zod';
-import { pluginOf } from '../../dist/host/create-plugin.js';
-import type { LaunchOptions } from '../../dist/host/launch-options.js';
-import { specify } from '../../dist/host/options.js';
+import { pluginOf } from '../../build/host/create-plugin.js';
+import type { LaunchOptions } from '../../build/host/launch-options.js';
+import { specify } from '../../build/host/options.js';
 import { needs } from './needs.js';
 
 /** So small that a plugin in any language is a few lines: it answers the first request with a string. */

@@ -1,5 +1,5 @@
 import { SCHEMA } from '../../protocols/xila/forms.js';
-import type { Kind } from '../../protocols/xila/manifest.js';
+import type { Kind } from '../../protocols/xila/identity.js';
 import { UNSUPPORTED_METHOD, xila } from '../../protocols/xila/protocol.js';
 import { REPORT_SCHEMA, type Report } from '../../protocols/xila/report-form.js';
 import { PROMPTLY } from './limits.js';

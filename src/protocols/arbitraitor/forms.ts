@@ -1,11 +1,11 @@
-import { z } from 'zod';
 import { list, optional } from '../lenient.js';
 import { SEVERITIES } from '../xila/severity.js';
+import * as z from '../zod.js';
 
 export const INDICATOR_TYPES = ['url', 'domain', 'ip', 'sha256'] as const;
 export const CONFIDENCES = ['speculative', 'low', 'medium', 'high', 'confirmed'] as const;
 
-const count = z.int().min(0);
+const count = z.int().check(z.gte(0));
 
 export const config = z.looseObject({ rule_paths: z.array(z.string()), timeout_ms: z.number() });
 
@@ -17,10 +17,10 @@ export const capabilities = z.object({
 
 export const artifact = z.object({ digest: z.string(), path: z.string(), content_type: z.string() });
 
-export const nesting = z.object({ depth: count, parent_digest: z.string().nullable() });
+export const nesting = z.object({ depth: count, parent_digest: z.nullable(z.string()) });
 
 export const finding = z.object({
-  id: z.string().min(1),
+  id: z.string().check(z.minLength(1)),
   severity: z.enum([...SEVERITIES, 'informational']),
   title: z.string(),
   description: optional(z.string()),
@@ -29,7 +29,7 @@ export const finding = z.object({
   ),
 });
 
-export const analysis = z.object({ findings: list(finding), metadata: z.unknown().optional() });
+export const analysis = z.object({ findings: list(finding), metadata: z.optional(z.unknown()) });
 
 export const indicator = z.object({ type: z.string(), value: z.string() });
 

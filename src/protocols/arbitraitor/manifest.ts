@@ -1,9 +1,7 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { checkFile } from '../checked-file.js';
 import { pluginId, pluginVersion, systemText, variableName } from '../manifest-fields.js';
 import { readTomlFile } from '../toml-file.js';
-
-export const MANIFEST_NAME = 'manifest.toml';
 
 const path = systemText.min(1, 'must not be empty');
 const unused = { world: z.string().optional(), trust_class: z.string().optional() };

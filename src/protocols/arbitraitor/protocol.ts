@@ -1,6 +1,6 @@
-import { z } from 'zod';
 import { defineProtocol } from '../../rpc/protocol.js';
 import { list } from '../lenient.js';
+import * as z from '../zod.js';
 import * as forms from './forms.js';
 
 export const INVALID_REQUEST = -32600;
@@ -19,7 +19,11 @@ export const arbitraitor = defineProtocol({
   methods: {
     init: {
       params: init,
-      result: z.object({ version: z.string(), ready: z.boolean(), max_concurrent_calls: z.int().min(1).nullish() }),
+      result: z.object({
+        version: z.string(),
+        ready: z.boolean(),
+        max_concurrent_calls: z.nullish(z.int().check(z.gte(1))),
+      }),
     },
     analyze: { params: z.object({ artifact: forms.artifact, options: forms.nesting }), result: forms.analysis },
     lookup: { params: z.object({ indicator: forms.indicator }), result: z.object({ matches: list(forms.match) }) },

@@ -3,7 +3,7 @@ import { type Handlers, type Server, serve } from '../../plugin/serve.js';
 import { OutriggerError } from '../../rpc/error.js';
 import { ownManifest } from '../own-manifest.js';
 import type { Artifact, Capabilities, Config, Finding, Indicator, Match } from './forms.js';
-import { MANIFEST_NAME, type Manifest, readManifest } from './manifest.js';
+import { type Identity, MANIFEST_NAME, readIdentity } from './identity.js';
 import { ARTIFACT_NOT_FOUND, type ArbitraitorContract, arbitraitor, INVALID_REQUEST, UNSUPPORTED } from './protocol.js';
 
 type Awaitable<T> = T | Promise<T>;
@@ -34,7 +34,7 @@ export function servePlugin(plugin: Detector): void;
 export function servePlugin(plugin: Intelligence): void;
 export function servePlugin(plugin: Detector | Intelligence): void {
   const { id, version, type } = ownManifest(MANIFEST_NAME, (file) => {
-    const { manifest } = readManifest(file);
+    const manifest = readIdentity(file);
     const needed = manifest.type === 'detector' ? 'analyze' : 'lookup';
     if (typeof Reflect.get(plugin, needed) === 'function') return manifest;
     throw new Error(`${file} says type = "${manifest.type}", so servePlugin() needs a handler named ${needed}`);
@@ -50,7 +50,7 @@ export function servePlugin(plugin: Detector | Intelligence): void {
 
 export function pluginHandlers(
   plugin: Detector | Intelligence,
-  { version, type }: Pick<Manifest, 'version' | 'type'>,
+  { version, type }: Pick<Identity, 'version' | 'type'>,
   stop: () => void,
 ): Handlers<ArbitraitorContract> {
   const requireType = (wanted: string): void => {

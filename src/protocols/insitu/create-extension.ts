@@ -3,11 +3,12 @@ import { usage } from '../../rpc/options.js';
 import { ownManifest } from '../own-manifest.js';
 import type { Context, Extension } from './extension.js';
 import { type Invocation, KINDS, type Kind } from './forms.js';
+import { MANIFEST_NAME, readIdentity } from './identity.js';
 import { describeSchemas, invoke, type Registration, refusal } from './invoke.js';
-import { MANIFEST_NAME, readManifest } from './manifest.js';
 import { type InsituContract, insitu } from './protocol.js';
 
-const registrations = new WeakMap<Extension, readonly Registration[]>();
+/** A shared symbol, since `outrigger/testing` is bundled with its own copy of this file. */
+const REGISTERED = Symbol.for('outrigger.insitu.registered');
 
 /** Starts an Insitu extension: register its capabilities, then call `serve()`. */
 export function createExtension(): Extension {
@@ -38,12 +39,11 @@ export function createExtension(): Extension {
       register({ kind: 'validator', name, schemas: {}, run: ({ context }) => handler(context) }),
     serve: () => serveExtension(extension),
   };
-  registrations.set(extension, registered);
-  return extension;
+  return Object.defineProperty(extension, REGISTERED, { value: registered });
 }
 
 function serveExtension(extension: Extension): void {
-  const { name, version } = ownManifest(MANIFEST_NAME, readManifest);
+  const { name, version } = ownManifest(MANIFEST_NAME, readIdentity);
   const about = `${name} ${version} is an Insitu extension.\nTo use it, list its folder under [[extensions]] in insitu.toml, and run: outrigger sync`;
   const server: Server<InsituContract> = serve(
     insitu,
@@ -57,7 +57,7 @@ export function extensionHandlers(
   { name, version }: { name: string; version: string },
   stop: () => void,
 ): Handlers<InsituContract> {
-  const registered = registrations.get(extension) ?? [];
+  const registered: readonly Registration[] = Reflect.get(extension, REGISTERED) ?? [];
   let root = '';
   const handle = (kind: Kind) => (invocation: Invocation, host: Host<InsituContract>) => {
     const found = registered.find((each) => each.kind === kind && each.name === invocation.name);

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from '../zod.js';
 
 /** For each kind of capability, its method and the word that stands for it in a trace. */
 export const KINDS = {
@@ -10,10 +10,10 @@ export const KINDS = {
 
 export type Kind = keyof typeof KINDS;
 
-const version = z.literal(1).default(1);
-const texts = z.array(z.string()).default([]);
-const anyValue = z.unknown().default(null);
-const orNull = <Schema extends z.ZodType>(schema: Schema) => schema.nullable().default(null);
+const version = z._default(z.literal(1), 1);
+const texts = z._default(z.array(z.string()), []);
+const anyValue = z._default(z.unknown(), null);
+const orNull = <Schema extends z.ZodMiniType>(schema: Schema) => z._default(z.nullable(schema), null);
 
 export const greeting = z.strictObject({ protocol: version, root: z.string(), extension: z.string() });
 
@@ -21,19 +21,19 @@ export const identity = z.strictObject({
   name: z.string(),
   version: z.string(),
   protocol: version,
-  capabilities: z.record(z.string(), z.record(z.string(), z.record(z.string(), z.unknown()))).default({}),
+  capabilities: z._default(z.record(z.string(), z.record(z.string(), z.record(z.string(), z.unknown()))), {}),
 });
 
 export const location = z.strictObject({
   path: z.string(),
   directory: z.string(),
-  root: z.string().default('.'),
-  depth: z.int().min(0).default(0),
+  root: z._default(z.string(), '.'),
+  depth: z._default(z.int().check(z.gte(0)), 0),
 });
 
 export const invocation = z.strictObject({
   name: z.string(),
-  options: z.record(z.string(), z.unknown()).default({}),
+  options: z._default(z.record(z.string(), z.unknown()), {}),
   location,
   value: anyValue,
   trace: texts,
@@ -43,14 +43,14 @@ export const diagnostic = z.strictObject({
   severity: z.enum(['error', 'warning', 'info']),
   message: z.string(),
   path: orNull(z.string()),
-  line: orNull(z.int().min(0)),
+  line: orNull(z.int().check(z.gte(0))),
   code: orNull(z.string()),
 });
 
 export const result = z.strictObject({
   content: orNull(z.string()),
   value: anyValue,
-  diagnostics: z.array(diagnostic).default([]),
+  diagnostics: z._default(z.array(diagnostic), []),
   dependencies: texts,
 });
 

@@ -1,8 +1,8 @@
 import type { StandardJSONSchemaV1 } from '@standard-schema/spec';
-import type { z } from 'zod';
 import type { Host } from '../../plugin/serve.js';
 import { OutriggerError } from '../../rpc/error.js';
 import { check, describeIssues, type Schema } from '../../rpc/schema.js';
+import type * as z from '../zod.js';
 import type { Context } from './extension.js';
 import type { DiagnosticInput, Invocation, Kind, result } from './forms.js';
 import { type InsituContract, insitu } from './protocol.js';

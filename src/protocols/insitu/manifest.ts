@@ -1,10 +1,8 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { checkFile } from '../checked-file.js';
 import { pluginVersion, relativePath, systemText } from '../manifest-fields.js';
 import { readTomlFile } from '../toml-file.js';
 import { KINDS, type Kind } from './forms.js';
-
-export const MANIFEST_NAME = 'insitu-extension.toml';
 
 const name = z.string().min(1, 'must not be empty').max(256, 'is too long');
 const names = z.array(name).default([]);

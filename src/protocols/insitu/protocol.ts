@@ -1,5 +1,5 @@
-import { z } from 'zod';
 import { defineProtocol } from '../../rpc/protocol.js';
+import * as z from '../zod.js';
 import * as forms from './forms.js';
 import type { Manifest } from './manifest.js';
 

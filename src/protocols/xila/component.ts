@@ -1,5 +1,5 @@
 import { closeSync, openSync, readSync } from 'node:fs';
-import type { z } from 'zod';
+import type * as z from '../zod.js';
 import type { ComponentInfo, component } from './forms.js';
 
 /** A file of the build, or an entry of an archive, with its bytes. */

@@ -1,6 +1,6 @@
-import { z } from 'zod';
 import type { Base64 } from '../../wire/encode.js';
 import { list, optional } from '../lenient.js';
+import * as z from '../zod.js';
 import { SEVERITIES } from './severity.js';
 
 export const SCHEMA = 'xila/v1';
@@ -8,22 +8,23 @@ export const SCHEMA = 'xila/v1';
 /** Larger content travels as a file, since its base64 must fit in one frame. */
 export const INLINE_BYTES = 32 * 1024 * 1024;
 
-function decodeBase64(text: string, context: z.RefinementCtx): Buffer {
+function decodeBase64(text: string, context: z.core.ParsePayload): Buffer {
   const bytes = Buffer.from(text, 'base64');
   // Node skips what is not base64. Comparing lengths finds that without a second pass over the text.
   const fits = (characters: string): boolean => bytes.length === Buffer.byteLength(characters, 'base64');
-  if (!fits(text) && !fits(text.replace(/\s/g, ''))) context.addIssue({ code: 'custom', message: 'not valid base64' });
+  if (!fits(text) && !fits(text.replace(/\s/g, '')))
+    context.issues.push({ code: 'custom', message: 'not valid base64', input: undefined });
   return bytes;
 }
 
 /** Sent as base64, received as bytes. */
-export const bytes = z.string().meta({ contentEncoding: 'base64' }).transform(decodeBase64) as z.ZodType<
-  Buffer,
-  string | Base64
->;
+export const bytes = z.pipe(
+  z.string().check(z.meta({ contentEncoding: 'base64' })),
+  z.transform(decodeBase64),
+) as z.ZodMiniType<Buffer, string | Base64>;
 
-const count = z.int().min(0);
-const position = z.int().min(1, 'lines and columns start at 1');
+const count = z.int().check(z.gte(0));
+const position = z.int().check(z.gte(1, 'lines and columns start at 1'));
 const time = z.iso.datetime({ offset: true });
 
 export const componentInfo = z.object({
@@ -33,12 +34,12 @@ export const componentInfo = z.object({
   media_type: z.string(),
   tags: z.array(z.string()),
   depth: count,
-  parent_digest: z.string().nullable(),
+  parent_digest: z.nullable(z.string()),
 });
 
-export const component = componentInfo
-  .extend({ content: bytes.optional(), file: z.string().optional() })
-  .refine(({ content, file }) => content !== undefined || file !== undefined, 'needs content or file');
+export const component = z
+  .extend(componentInfo, { content: z.optional(bytes), file: z.optional(z.string()) })
+  .check(z.refine(({ content, file }) => content !== undefined || file !== undefined, 'needs content or file'));
 
 export const location = z.object({
   path: optional(z.string()),
@@ -49,7 +50,7 @@ export const location = z.object({
 });
 
 export const finding = z.object({
-  id: z.string().min(1),
+  id: z.string().check(z.minLength(1)),
   severity: z.enum(SEVERITIES),
   title: z.string(),
   description: optional(z.string()),
@@ -60,9 +61,13 @@ export const finding = z.object({
 });
 
 /** A finding as the host reports it. */
-export const reportedFinding = finding.extend({ plugin: z.string(), fingerprint: z.string() });
+export const reportedFinding = z.extend(finding, { plugin: z.string(), fingerprint: z.string() });
 
-export const signal = z.object({ type: z.string().min(1), value: z.string(), path: optional(z.string()) });
+export const signal = z.object({
+  type: z.string().check(z.minLength(1)),
+  value: z.string(),
+  path: optional(z.string()),
+});
 
 export const run = z.object({
   target: z.string(),

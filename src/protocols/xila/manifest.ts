@@ -1,16 +1,15 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { checkFile } from '../checked-file.js';
 import { pluginId, pluginVersion, systemText, variableName } from '../manifest-fields.js';
 import { fileError } from '../text-file.js';
 import { readYamlFile } from '../yaml-file.js';
 import { parseDuration } from './duration.js';
 import { SCHEMA } from './forms.js';
-
-export const MANIFEST_NAME = 'xila-module.yaml';
+import { KINDS } from './identity.js';
 
 export const manifestSchema = z.strictObject({
   id: pluginId,
-  kind: z.enum(['extractor', 'analyzer', 'prober', 'detector', 'reporter']),
+  kind: z.enum(KINDS),
   version: pluginVersion,
   schema: z.literal(SCHEMA),
   description: z.string().optional(),
@@ -36,7 +35,6 @@ export const manifestSchema = z.strictObject({
 });
 
 export type Manifest = z.output<typeof manifestSchema>;
-export type Kind = Manifest['kind'];
 
 /** Reads and checks a manifest. The error gives file, line and field. */
 export function readManifest(file: string): Manifest {

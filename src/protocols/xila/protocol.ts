@@ -1,6 +1,6 @@
-import { z } from 'zod';
 import { defineProtocol } from '../../rpc/protocol.js';
 import { list } from '../lenient.js';
+import * as z from '../zod.js';
 import * as forms from './forms.js';
 import { report } from './report-form.js';
 
@@ -31,7 +31,7 @@ export const xila = defineProtocol({
         host_name: z.string(),
         host_version: z.string(),
         schema: z.string(),
-        config: z.record(z.string(), z.unknown()).nullish(),
+        config: z.nullish(z.record(z.string(), z.unknown())),
       }),
       result: z.looseObject({ id: z.string(), schema: z.string() }),
     },

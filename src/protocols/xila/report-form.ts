@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from '../zod.js';
 import { assessment, reportedFinding, run, signal } from './forms.js';
 
 export const REPORT_SCHEMA = 'outrigger/report/v1';
@@ -8,25 +8,25 @@ const plugin = z.object({
   version: z.string(),
   protocol: z.string(),
   status: z.enum(['ran', 'unused', 'skipped', 'failed']),
-  reason: z.string().optional(),
+  reason: z.optional(z.string()),
   /** What it was granted. Only reporters are told. */
-  permissions: z
-    .object({
+  permissions: z.optional(
+    z.object({
       network: z.boolean(),
       read: z.array(z.string()),
       secrets: z.array(z.string()),
       exec: z.boolean(),
       inputs: z.boolean(),
-      memory: z.number().optional(),
-    })
-    .optional(),
+      memory: z.optional(z.number()),
+    }),
+  ),
 });
 
 const problem = z.object({
   code: z.string(),
   message: z.string(),
-  plugin: z.string().optional(),
-  path: z.string().optional(),
+  plugin: z.optional(z.string()),
+  path: z.optional(z.string()),
 });
 
 /** The result of a scan. It is one of Xila's forms because reporters receive it. */
@@ -35,10 +35,10 @@ export const report = z.object({
   target: z.string(),
   sandbox: z.string(),
   complete: z.boolean(),
-  components: z.int().min(0),
+  components: z.int().check(z.gte(0)),
   findings: z.array(reportedFinding),
   /** Present when there is a baseline: the findings that it has too. */
-  baselined: z.array(reportedFinding).optional(),
+  baselined: z.optional(z.array(reportedFinding)),
   signals: z.array(signal),
   runs: z.array(run),
   assessments: z.array(assessment),

@@ -1,10 +1,13 @@
 import { type Handlers, serve } from '../../plugin/serve.js';
+import { takeOverStdout } from '../../plugin/stdout.js';
 import { OutriggerError } from '../../rpc/error.js';
 import { Base64 } from '../../wire/encode.js';
+import { MANIFEST_BYTES } from '../checked-file.js';
 import { ownManifest } from '../own-manifest.js';
+import { readTextFile } from '../text-file.js';
 import { openComponent } from './component.js';
 import { analysis, type Finding, run, SCHEMA } from './forms.js';
-import { type Kind, MANIFEST_NAME, type Manifest, readManifest } from './manifest.js';
+import { type Identity, type Kind, MANIFEST_NAME, plainIdentity } from './identity.js';
 import type { Analyzer, Detector, Extractor, Module, Prober, Reporter } from './module.js';
 import { SCHEMA_MISMATCH, UNSUPPORTED_METHOD, type XilaContract, xila } from './protocol.js';
 import { sendEntries } from './send-entries.js';
@@ -27,13 +30,32 @@ const MAIN_HANDLER: Readonly<Record<Kind, string>> = {
 
 /** Serves a Xila module on stdin and stdout. Its id and kind come from the `xila-module.yaml` beside it. */
 export function serveModule(module: Module): void {
-  const manifest = ownManifest(MANIFEST_NAME, (file) => manifestFor(module, file));
-  const { id, kind, version, description } = manifest;
+  const plain = ownManifest(MANIFEST_NAME, (file) => plainIdentity(readTextFile(file, MANIFEST_BYTES)));
+  if (plain && !process.stdin.isTTY && hasMainHandler(module, plain.kind)) {
+    serveAs(module, plain);
+    return;
+  }
+  takeOverStdout();
+  import('./manifest.js').then(({ readManifest }) => {
+    const manifest = ownManifest(MANIFEST_NAME, (file) => {
+      const { id, kind, version, schema, description } = readManifest(file);
+      if (hasMainHandler(module, kind)) return { id, kind, version, schema, description };
+      throw new Error(`${file} says "kind: ${kind}", so serveModule() needs a handler named ${MAIN_HANDLER[kind]}`);
+    });
+    serveAs(module, manifest);
+  });
+}
+
+const hasMainHandler = (module: Module, kind: Kind): boolean =>
+  typeof Reflect.get(module, MAIN_HANDLER[kind]) === 'function';
+
+function serveAs(module: Module, { description, ...identity }: Identity & { description?: string | undefined }): void {
+  const { id, kind, version } = identity;
   const about = [
     `${id} ${version} is a Xila ${kind} module.${description ? ` ${description.trim().replace(/\.?$/, '.')}` : ''}`,
     'To use it: outrigger scan BUILD --modules FOLDER_OF_THIS_MODULE',
   ].join('\n');
-  const handlers = { ...moduleHandlers(module, manifest), exit: (): void => server.close() };
+  const handlers = { ...moduleHandlers(module, identity), exit: (): void => server.close() };
   const server = serve(xila, handlers, { about, onStop: () => module.shutdown?.() });
 }
 
@@ -44,10 +66,7 @@ export function kindOf(module: Module): Kind {
   throw new Error(`a module needs one of the handlers ${Object.values(MAIN_HANDLER).join(', ')}`);
 }
 
-export function moduleHandlers(
-  module: Module,
-  manifest: Pick<Manifest, 'id' | 'schema' | 'kind'>,
-): Handlers<XilaContract> {
+export function moduleHandlers(module: Module, manifest: Identity): Handlers<XilaContract> {
   const as = <K extends Kind>(kind: K): Modules[K] => {
     if (manifest.kind === kind) return module as Modules[K];
     throw OutriggerError.answer(
@@ -59,7 +78,7 @@ export function moduleHandlers(
     async initialize({ schema, config }) {
       if (schema !== SCHEMA) throw OutriggerError.answer(SCHEMA_MISMATCH, `the module speaks ${SCHEMA}, not ${schema}`);
       await module.initialize?.(config ?? {});
-      return manifest;
+      return { ...manifest };
     },
     async supports({ component }) {
       const extractor = as('extractor');
@@ -100,11 +119,4 @@ function withFindings<Form extends object>(
   const isRecord = typeof given === 'object' && !(Symbol.iterator in given || Symbol.asyncIterator in given);
   if (isRecord && Object.keys(given).every((key) => known.includes(key))) return given;
   throw new Error(`the handler must return an array of findings, or an object with fields among ${known.join(', ')}`);
-}
-
-function manifestFor(module: Module, file: string): Manifest {
-  const manifest = readManifest(file);
-  const needed = MAIN_HANDLER[manifest.kind];
-  if (typeof Reflect.get(module, needed) === 'function') return manifest;
-  throw new Error(`${file} says "kind: ${manifest.kind}", so serveModule() needs a handler named ${needed}`);
 }

@@ -1,0 +1,45 @@
+// The MCP SDK's stdio transport alone, with just enough on top to match answers to calls. Its Client would add more work.
+import { fileURLToPath } from 'node:url';
+import { StdioClientTransport } from '@modelcontextprotocol/sdk/client/stdio.js';
+import { env } from '../../child.js';
+import { maxBufferSize } from './limit.js';
+
+function connect() {
+  const args = [fileURLToPath(new URL('child.js', import.meta.url))];
+  const transport = new StdioClientTransport({ command: process.execPath, args, env, maxBufferSize });
+  /** @type {Map<unknown, (result: Record<string, unknown>) => void>} */
+  const open = new Map();
+  let nextId = 0;
+  transport.onmessage = (message) => {
+    if (!('result' in message)) return;
+    open.get(message.id)?.(message.result);
+    open.delete(message.id);
+  };
+  transport.onclose = () => {
+    if (open.size) throw new Error('the MCP child ended with calls open');
+  };
+  transport.start();
+  /** @type {(method: string, params: Record<string, unknown>) => Promise<Record<string, unknown>>} */
+  const call = (method, params) =>
+    new Promise((resolve) => {
+      open.set(++nextId, resolve);
+      transport.send({ jsonrpc: '2.0', id: nextId, method, params });
+    });
+  return { call, close: () => transport.close() };
+}
+
+/** @type {import('../../peer.js').Peer} */
+export const mcp = {
+  name: "MCP SDK's stdio transport",
+  echo() {
+    const { call, close } = connect();
+    return { call: (greeting) => /** @type {Promise<typeof greeting>} */ (call('echo', greeting)), close };
+  },
+  bytes() {
+    const { call, close } = connect();
+    return {
+      call: async (bytes) => String((await call('bytes', { content: bytes.toString('base64') })).summary),
+      close,
+    };
+  },
+};

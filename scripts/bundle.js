@@ -1,0 +1,97 @@
+// Joins the compiled files into a few, with the libraries that every start needs. Node spends about a millisecond on
+// each file that it imports, and Zod and yaml alone have two hundred.
+import { copyFileSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { dirname, join, relative, resolve, sep } from 'node:path';
+import { build } from 'esbuild';
+
+const OUT = 'dist/lib';
+/** These folders become one file that all the others import, so that each of its classes exists once in a process. */
+const KERNEL = ['wire', 'rpc', 'plugin'];
+/** Each is one file with only what it uses, since its start is paid again and again. */
+const ALONE = {
+  cli: 'cli/main.js',
+  plugin: 'plugin/index.js',
+  xila: 'protocols/xila/index.js',
+  arbitraitor: 'protocols/arbitraitor/index.js',
+  insitu: 'protocols/insitu/index.js',
+  'trial-plugin': 'kit/trial-plugin.js',
+};
+/** These share their files, with each other and with whatever the others load on first use. */
+const TOGETHER = { index: 'index.js', testing: 'kit/testing.js', 'sql-thread': 'documents/sql/thread-main.js' };
+
+const { dependencies, peerDependencies } = JSON.parse(readFileSync('package.json', 'utf8'));
+
+/**
+ * Options that bundle `files` and leave imports of the kernel to Node. Given `late`, they do the same with each
+ * `import()`, and list its file there.
+ *
+ * @param {Record<string, string>} files
+ * @param {Record<string, string>} [late]
+ * @returns {import('esbuild').BuildOptions}
+ */
+function from(files, late) {
+  /** @param {import('esbuild').OnResolveArgs} imported */
+  const leave = ({ path, resolveDir, kind }) => {
+    const file = relative('build', resolve(resolveDir, path)).replaceAll(sep, '/');
+    if (kind !== 'entry-point' && KERNEL.includes(dirname(file))) return { path: './kernel.js', external: true };
+    if (kind !== 'dynamic-import' || !late) return undefined;
+    const name = file.replace(/\.js$/, '').replaceAll('/', '-');
+    late[name] = file;
+    return { path: `./${name}.js`, external: true };
+  };
+  return {
+    entryPoints: Object.entries(files).map(([out, file]) => ({ in: `build/${file}`, out })),
+    outdir: OUT,
+    plugins: [{ name: 'leave', setup: ({ onResolve }) => onResolve({ filter: /^\./ }, leave) }],
+  };
+}
+
+/** @param {import('esbuild').BuildOptions} options */
+async function inputsOf(options) {
+  const { metafile } = await build({
+    bundle: true,
+    format: 'esm',
+    platform: 'node',
+    target: 'node20',
+    // Zod is installed too, for its types.
+    external: Object.keys({ ...dependencies, ...peerDependencies }).filter((name) => name !== 'zod'),
+    // Its other build is CommonJS, from which nothing unused can be left out.
+    alias: { yaml: './node_modules/yaml/browser/index.js' },
+    logLevel: 'warning',
+    ...options,
+    metafile: true,
+  });
+  return Object.keys(metafile.inputs);
+}
+
+export async function bundle() {
+  const kernel = KERNEL.flatMap((folder) => readdirSync(join('build', folder)).map((name) => `./${folder}/${name}`));
+  const contents = kernel.map((file) => `export * from '${file}';`).join('\n');
+  const { cli, ...others } = ALONE;
+  // commander is CommonJS.
+  const banner = {
+    js: "import { createRequire } from 'node:module';\nconst require = createRequire(import.meta.url);",
+  };
+  /** @type {Record<string, string>} */
+  const late = {};
+  const inputs = [
+    await inputsOf({ stdin: { contents, resolveDir: 'build' }, outfile: `${OUT}/kernel.js` }),
+    await inputsOf({ ...from({ cli }, late), banner }),
+    await inputsOf(from(others, late)),
+    await inputsOf({ ...from({ ...TOGETHER, ...late }), splitting: true }),
+  ];
+  copyFileSync('build/sandbox/landlock-launcher.cjs', `${OUT}/landlock-launcher.cjs`);
+  writeFileSync('dist/NOTICES.txt', notices(inputs.flat()));
+}
+
+/** The licences of the packages that these files belong to. @param {string[]} inputs */
+function notices(inputs) {
+  const folders = new Set(inputs.flatMap((input) => /^.*node_modules\/(?:@[^/]+\/)?[^/]+/.exec(input) ?? []));
+  const texts = [...folders].sort().map((folder) => {
+    const { name, version } = JSON.parse(readFileSync(join(folder, 'package.json'), 'utf8'));
+    const licence = readdirSync(folder).find((file) => /^licen[cs]e/i.test(file));
+    if (!licence) throw new Error(`${name} is bundled, and has no licence file`);
+    return `${name} ${version}\n\n${readFileSync(join(folder, licence), 'utf8').trim()}\n`;
+  });
+  return ['The files in this folder hold code of these packages.\n', ...texts].join(`\n${'-'.repeat(80)}\n`);
+}
