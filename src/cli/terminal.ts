@@ -30,8 +30,11 @@ export function paintFor(stream: NodeJS.WriteStream): Paint {
   return (style, text) => `\x1b[${STYLES[style]}m${text}\x1b[0m`;
 }
 
+/** With commas. `toLocaleString` would spend 25 ms on loading its tables. */
+export const numeral = (count: number): string => String(count).replace(/\B(?=(?:\d{3})+$)/g, ',');
+
 export function counted(count: number, noun: string): string {
-  return `${count.toLocaleString('en-US')} ${noun}${count === 1 ? '' : 's'}`;
+  return `${numeral(count)} ${noun}${count === 1 ? '' : 's'}`;
 }
 
 export function byteSize(bytes: number): string {

@@ -5,7 +5,7 @@ import { duration } from '../rpc/error.js';
 import type { ScanProgress } from '../scan/options.js';
 import type { Effort } from '../scan/participant.js';
 import { countsAgainst, type FailOn, verdictOf } from '../scan/verdict.js';
-import { byteSize, counted, type Paint, plain, type Style } from './terminal.js';
+import { byteSize, counted, numeral, type Paint, plain, type Style } from './terminal.js';
 
 export interface ScanView {
   readonly report: Report;
@@ -120,7 +120,7 @@ export function shortfalls(report: Pick<Report, 'plugins' | 'problems'>, paint: 
     .slice(0, SHOWN_PROBLEMS)
     .map(({ path, message }) => `  ${plain(path ? `${path}: ${message}` : message)}`);
   const unshown = report.problems.length - problems.length;
-  if (unshown) problems.push(`  and ${unshown.toLocaleString('en-US')} more, which --format json lists`);
+  if (unshown) problems.push(`  and ${numeral(unshown)} more, which --format json lists`);
   return [
     skips.length ? section([paint('bold', 'Skipped'), ...skips]) : '',
     problems.length ? section([paint('bold', 'Not examined'), ...problems]) : '',
@@ -131,7 +131,7 @@ function result({ report, failOn }: ScanView, paint: Paint): string {
   const { findings, problems, assessments } = report;
   const bySeverity = SEVERITIES.toReversed().flatMap((level) => {
     const count = findings.filter(({ severity }) => severity === level).length;
-    return count ? [`${count.toLocaleString('en-US')} ${level}`] : [];
+    return count ? [`${numeral(count)} ${level}`] : [];
   });
   const found = findings.length ? `${counted(findings.length, 'finding')} (${bySeverity.join(', ')})` : 'no findings';
   const verdict = verdictOf(report, failOn);
@@ -144,7 +144,7 @@ function result({ report, failOn }: ScanView, paint: Paint): string {
   const failing = findings.filter(({ severity }) => countsAgainst(severity, failOn)).length;
   const failedAssessments = assessments.filter((assessment) => assessment.verdict === 'fail').length;
   const reasons = [found];
-  if (failing && failing < findings.length) reasons.push(`${failing.toLocaleString('en-US')} at ${failOn} or above`);
+  if (failing && failing < findings.length) reasons.push(`${numeral(failing)} at ${failOn} or above`);
   if (failedAssessments) reasons.push(counted(failedAssessments, 'failed assessment'));
   return `${paint('red', 'Failed:')} ${reasons.join('; ')}.`;
 }

@@ -50,6 +50,8 @@ export interface PluginSpec<C extends Contract = Contract> {
   readonly settings: unknown;
   readonly routes: Routes;
   readonly pool: number;
+  /** Milliseconds that calls wait for the first process before the pool grows. */
+  readonly patience: number;
   readonly timeout: number;
   readonly startTimeout: number;
   readonly idleTimeout: number;
@@ -57,6 +59,9 @@ export interface PluginSpec<C extends Contract = Contract> {
   readonly onLog: ((line: string) => void) | undefined;
   readonly trace: ((event: TraceEvent) => void) | undefined;
 }
+
+/** A job hands over all its work at once. If one process can do it in the time of a start, a second only slows it. */
+const JOB_PATIENCE = 150;
 
 /** `manifest` says that the options come from one. */
 export function specify<C extends Contract>(
@@ -76,6 +81,7 @@ export function specify(protocol: Protocol, options: PluginOptions, manifest?: F
       notifications: route(protocol.notifications.toHost, options.notifications),
     },
     pool: Math.ceil(positive('pool', options.pool ?? 1)),
+    patience: manifest ? JOB_PATIENCE : 0,
     timeout,
     startTimeout: positive('startTimeout', options.startTimeout ?? timeout),
     idleTimeout: positive('idleTimeout', options.idleTimeout ?? DEFAULT_IDLE_TIMEOUT),

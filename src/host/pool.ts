@@ -34,10 +34,14 @@ export class Pool implements Target {
   #waitingNotifications = 0;
   /** Calls wait, and no new process is coming for them. */
   #crowded = false;
+  /** The most processes for now, and the timer that lifts it to the pool's size. */
+  #size: number;
+  #growth: NodeJS.Timeout | undefined;
   #closed: Promise<void> | undefined;
 
   constructor(spec: PluginSpec) {
     this.#spec = spec;
+    this.#size = spec.patience ? 1 : spec.pool;
     this.#budget = new RestartBudget(spec.limits);
   }
 
@@ -81,7 +85,7 @@ export class Pool implements Target {
       if (session.openCalls === 0) return member;
       if (!best || session.openCalls < best.session.openCalls) best = member;
     }
-    return this.#ready.length >= this.#spec.pool || this.#budget.refusal() ? best : undefined;
+    return this.#ready.length >= this.#size || this.#budget.refusal() ? best : undefined;
   }
 
   #send(member: Member, call: Waiter): void {
@@ -131,12 +135,20 @@ export class Pool implements Target {
     if (crowded === this.#crowded) return;
     this.#crowded = crowded;
     for (const { session } of this.#ready) session.setCrowded(crowded);
+    clearTimeout(this.#growth);
+    if (crowded && this.#size < this.#spec.pool)
+      this.#growth = setTimeout(this.#losePatience, this.#spec.patience).unref();
   }
+
+  readonly #losePatience = (): void => {
+    this.#size = this.#spec.pool;
+    this.#dispatch();
+  };
 
   #grow(): void {
     // Any number of notifications need only one process.
     const wanted = this.#waiting.size - this.#waitingNotifications || Math.min(1, this.#waiting.size);
-    while (wanted > this.#starting && this.#ready.length + this.#starting < this.#spec.pool) {
+    while (wanted > this.#starting && this.#ready.length + this.#starting < this.#size) {
       const refusal = this.#budget.refusal();
       if (refusal) {
         if (this.#ready.length + this.#starting === 0)

@@ -1,7 +1,8 @@
 // Confines this process and then replaces it with the plugin. It runs with an empty environment, in the root folder.
 // It is one CommonJS file because that starts fastest, and its cost is paid at every start.
 import fs = require('node:fs');
-import koffi = require('koffi');
+
+type Koffi = typeof import('koffi');
 
 export interface Plan {
   /** The file rights and network rights that Landlock handles, and its scopes. */
@@ -23,6 +24,18 @@ const RLIMIT = { data: 2, core: 4 };
 const O_PATH = 0o10000000;
 const CAP_DAC_OVERRIDE = 1 << 1;
 
+/** The host names koffi's binary if it has found it, which saves the 10 ms that koffi takes to do so. */
+function loadKoffi(binary: string | undefined): Koffi {
+  try {
+    const bare: Partial<Koffi> = binary ? require(binary) : {};
+    if (bare.load && bare.address && bare.errno) return bare as Koffi;
+  } catch {
+    // It is built for another C library.
+  }
+  return require('koffi');
+}
+
+const koffi = loadKoffi(process.argv[2]);
 const libc = koffi.load(null);
 const syscall = libc.func('long syscall(long, long, long, long, long)');
 const prctl = libc.func('int prctl(int, long, long, long, long)');

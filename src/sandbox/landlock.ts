@@ -1,6 +1,7 @@
 import { statSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Plan } from './landlock-launcher.cjs';
+import { ownPackagePaths } from './node-packages.js';
 import { PACKAGE_ROOT } from './own-package.js';
 import { seccompFilter } from './seccomp.js';
 import { type Confinement, type Launch, nextReply } from './spawn.js';
@@ -40,7 +41,7 @@ export function landlock(confinement: Confinement, chooseAbi = (offered: number)
   return {
     backend: 'landlock',
     file: process.execPath,
-    args: [LAUNCHER],
+    args: [LAUNCHER, ...koffiBinary()],
     cwd: '/',
     env: {},
     pipes: [0, 1, CONTROL],
@@ -52,6 +53,11 @@ export function landlock(confinement: Confinement, chooseAbi = (offered: number)
       return (await nextReply(control)) !== undefined;
     },
   };
+}
+
+function koffiBinary(): string[] {
+  const folder = ownPackagePaths().find((path) => path.endsWith(`/@koromix/koffi-linux-${process.arch}`));
+  return folder ? [join(folder, `linux_${process.arch}/koffi.node`)] : [];
 }
 
 function plan({ argv, cwd, env, view, network, exec, memory }: Confinement, pid: number, abi: number): Plan {

@@ -277,7 +277,7 @@ describe('inputs', () => {
   });
 });
 
-test("secretlint's profiler records nothing once the module is loaded", () => {
+test("secretlint's profiler records nothing once the module has loaded it", () => {
   const script = `
     import { lintSource } from '@secretlint/core';
     const marks = async () => {
@@ -286,7 +286,7 @@ test("secretlint's profiler records nothing once the module is loaded", () => {
       return performance.getEntriesByType('mark').length;
     };
     const before = await marks();
-    await import('./dist/analyze.js');
+    await import('./dist/lint.js');
     process.stdout.write(JSON.stringify([before > 0, await marks()]), () => process.exit());`;
   const output = execFileSync(process.execPath, ['--input-type=module', '-e', script], { cwd: dir, encoding: 'utf8' });
   expect(JSON.parse(output)).toEqual([true, 0]);

@@ -1,5 +1,7 @@
 import { lintSource } from '@secretlint/core';
-import type { Scanner } from './scanners.js';
+import { rules as preset } from '@secretlint/secretlint-rule-preset-recommend';
+
+type Creator = (typeof preset)[number];
 
 // secretlint's profiler keeps every mark and searches them all for each new one, which is quadratic over a scan.
 // Every installed copy of it marks through this one object.
@@ -16,9 +18,9 @@ export interface Match {
 const OPTIONS = { enableIDScanRule: true };
 
 /** Runs secretlint's rules over a text. The npm rule looks at how `path` ends; none opens it. */
-export async function lint(content: string, path: string, scanners: readonly Scanner[]): Promise<Match[]> {
+export async function lint(content: string, path: string, scanners: readonly string[]): Promise<Match[]> {
   const matches: Match[] = [];
-  const rules = scanners.map(({ creator }) => ({
+  const rules = scanners.map(creatorOf).map((creator) => ({
     id: creator.meta.id,
     options: OPTIONS,
     rule: reportingTo(matches, creator, content),
@@ -29,8 +31,14 @@ export async function lint(content: string, path: string, scanners: readonly Sca
   return matches;
 }
 
+function creatorOf(name: string): Creator {
+  const creator = preset.find(({ meta }) => meta.id === `@secretlint/secretlint-rule-${name}`);
+  if (!creator) throw new Error(`secretlint's preset has no rule named ${name}`);
+  return creator;
+}
+
 /** Takes a rule's reports before the core does, since the core compares each with every other. */
-function reportingTo(matches: Match[], creator: Scanner['creator'], content: string): Scanner['creator'] {
+function reportingTo(matches: Match[], creator: Creator, content: string): Creator {
   return {
     ...creator,
     create: (context, options) =>

@@ -1,10 +1,3 @@
-import { rules } from '@secretlint/secretlint-rule-preset-recommend';
-
-export interface Scanner {
-  readonly creator: (typeof rules)[number];
-  readonly trigger: RegExp;
-}
-
 const URL_WITH_PASSWORD = /(:)\/\/[^:/\s]{1,256}:[^@/\s]{1,256}@/;
 
 /**
@@ -52,19 +45,14 @@ function anyOf(triggers: readonly RegExp[]): RegExp {
   return new RegExp(Array.from(branches, ([rare, rests]) => `${rare}(?:${rests.join('|')})`).join('|'));
 }
 
-const SCANNERS: readonly Scanner[] = Object.entries(TRIGGERS).map(([name, triggers]) => {
-  const creator = rules.find(({ meta }) => meta.id === `@secretlint/secretlint-rule-${name}`);
-  if (!creator) throw new Error(`secretlint's preset has no rule named ${name}`);
-  return { creator, trigger: anyOf(triggers) };
-});
-
+const SCANNERS = Object.entries(TRIGGERS).map(([name, triggers]) => ({ name, trigger: anyOf(triggers) }));
 const ALL_TRIGGERS = Object.values(TRIGGERS).flat();
 const ANY_TRIGGER = anyOf(ALL_TRIGGERS);
 
 /** The source of a pattern that matches from the start of any trigger. */
 export const TRIGGER_START = ALL_TRIGGERS.map(({ source }) => source).join('|');
 
-/** The rules that may find something in a text. Most texts have none, and cost one pass. */
-export function scannersFor(text: string): Scanner[] {
-  return ANY_TRIGGER.test(text) ? SCANNERS.filter(({ trigger }) => trigger.test(text)) : [];
+/** The names of the rules that may find something in a text. Most texts have none, and cost one pass. */
+export function scannersFor(text: string): string[] {
+  return ANY_TRIGGER.test(text) ? SCANNERS.filter(({ trigger }) => trigger.test(text)).map(({ name }) => name) : [];
 }

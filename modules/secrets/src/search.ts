@@ -1,5 +1,4 @@
 import { legible } from './legible.js';
-import { lint } from './lint.js';
 import { isPlaceholder } from './placeholders.js';
 import { GOOGLE_KEY, RULES } from './rules.js';
 import { scannersFor } from './scanners.js';
@@ -19,6 +18,8 @@ const BY_CONTEXT = new Set([
 export async function secretsIn(window: Window, path: string): Promise<Iterable<Secret>> {
   const scanners = scannersFor(window.text);
   if (scanners.length === 0) return [];
+  // Loading secretlint takes longer than a small scan does, and most builds never get here.
+  const { lint } = await import('./lint.js');
   const matches = await lint(legible(window), path, scanners);
   // The GCP rule says only that the file is a service account's. The private key rule says where its key is.
   const serviceAccount = matches.some(({ messageId }) => messageId === 'PrivateKeyJSON');
