@@ -3,6 +3,7 @@ import { spawnSync } from 'node:child_process';
 import { chmodSync, copyFileSync, existsSync, readdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { bundle } from './bundle.js';
+import { copyPublicTypes } from './public-types.js';
 
 /** A pin changes with every build, so the manifest that holds it is made from this file. */
 const UNPINNED = 'manifest.in.toml';
@@ -19,6 +20,7 @@ function compile(project) {
 rmSync('build', { recursive: true, force: true });
 compile('.');
 await bundle();
+copyPublicTypes();
 chmodSync('dist/lib/cli.js', 0o755);
 const { pin } = await import('../build/catalog/pin.js');
 for (const name of readdirSync('modules')) {
