@@ -31,9 +31,9 @@ test('frames come out whole and in order, however often the link fills up', () =
 test('bulk bytes are encoded no faster than the link takes them', async () => {
   const sizes = [];
   const outbox = new Outbox({ write: (text) => sizes.push(text.length) === 0, pause() {}, resume() {} });
-  outbox.send([Buffer.alloc(3 * 96 * 1024)]);
+  outbox.send([Buffer.alloc(3 * 72 * 1024)]);
   const room = outbox.room();
-  expect(sizes).toEqual([128 * 1024]);
+  expect(sizes).toEqual([96 * 1024]);
   for (let drains = 0; drains < 3; drains++) outbox.drained();
   await room;
   expect(sizes).toHaveLength(3);
