@@ -65,6 +65,10 @@ export const configSchema = z.strictObject({
   output: word.optional(),
   baseline: word.optional(),
   fail_on: z.enum([...SEVERITIES, 'never']).optional(),
+  queue: z.union([word, z.never()], 'must be a URL, such as "redis://localhost"').optional(),
+  wait: count.optional(),
+  root: word.optional(),
+  lease: count.optional(),
   ...grants,
   sandbox: z.enum(SANDBOX_MODES).optional(),
   trace: word.optional(),
@@ -80,6 +84,7 @@ const PATH_KEYS: readonly string[] = [
   'output',
   'baseline',
   'trace',
+  'root',
   'allow_read',
 ];
 /** Keys that would pass for a plugin's settings, while whoever wrote them believes that the host obeys them. */
@@ -137,5 +142,5 @@ export function readConfig(file: string): Record<string, unknown> {
       },
     ];
   });
-  return { ...Object.fromEntries(flags), plugins: Object.fromEntries(tables) };
+  return { ...Object.fromEntries(flags), ...(tables.length > 0 && { plugins: Object.fromEntries(tables) }) };
 }

@@ -12,6 +12,7 @@ import { pluginTestCommand } from './plugin-test.js';
 import { scanCommand } from './scan.js';
 import { syncCommands } from './sync.js';
 import { printError } from './terminal.js';
+import { workerCommand } from './worker.js';
 
 const program = new Command('outrigger')
   .description('Run plugins written in any language as sandboxed processes.')
@@ -27,6 +28,7 @@ pluginNewCommand(plugin);
 pluginCallCommand(plugin);
 pluginPinCommand(plugin);
 pluginTestCommand(plugin);
+workerCommand(program);
 doctorCommand(program);
 
 // A reader that has seen enough, such as `head`, closes the pipe. The exit code still tells the result.

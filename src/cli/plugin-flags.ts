@@ -61,11 +61,23 @@ export async function flagsOf<Flags extends PluginFlags>(command: Command): Prom
   }
   for (const [name, value] of Object.entries(config)) {
     const given = flags[name];
-    if (command.getOptionValueSource(name) !== 'cli') flags[name] = value;
-    else if (Array.isArray(value) && name !== 'only') flags[name] = [...value, ...(given as string[])];
+    if (command.getOptionValueSource(name) !== 'cli') {
+      flags[name] = value;
+      command.setOptionValueWithSource(name, value, 'config');
+    } else if (Array.isArray(value) && name !== 'only') flags[name] = [...value, ...(given as string[])];
     else if (name === 'limit') flags[name] = { ...(value as object), ...(given as object) };
   }
   return flags as Flags;
+}
+
+/** Throws if one of the flags with these names was given, by hand or in the --config file. */
+export function refuseFlags(command: Command, names: readonly string[], why: string, hint: string): void {
+  for (const name of names) {
+    const source = command.getOptionValueSource(name);
+    const spelt = (joint: string): string => name.replace(/[A-Z]/g, (letter) => joint + letter.toLowerCase());
+    if (source === 'cli') throw usage(`--${spelt('-')} ${why}`, hint);
+    if (source === 'config') throw usage(`"${spelt('_')}" in ${command.opts().config} ${why}`, hint);
+  }
 }
 
 /** The library's options for these flags. */

@@ -1,28 +1,22 @@
 import { type Command, Option } from 'commander';
 import { SEVERITIES } from '../protocols/xila/severity.js';
-import { DEFAULT_SCAN_LIMITS } from '../scan/limits.js';
 import type { ScanProgress } from '../scan/options.js';
 import { type FailOn, verdictOf } from '../scan/verdict.js';
+import { DEFAULT_WAIT } from '../worker/limits.js';
 import { EXIT } from './exit-codes.js';
-import { commaSeparated, limitSetting, repeated, wholeNumber } from './flags.js';
+import { commaSeparated, repeated, wholeNumber } from './flags.js';
 import { interruptible } from './interrupt.js';
-import {
-  flagsOf,
-  hostingOptions,
-  modulesOption,
-  type PluginFlags,
-  withEngineFlags,
-  withPluginFlags,
-} from './plugin-flags.js';
+import { flagsOf, hostingOptions, refuseFlags, withPluginFlags } from './plugin-flags.js';
 import { ProgressLine } from './progress-line.js';
-import { json, noPaint, paintFor, printError } from './terminal.js';
+import { type ScannerFlags, WORKER_FLAGS, withScannerFlags } from './scanner-flags.js';
+import { json, noPaint, paintFor, plain, printError } from './terminal.js';
 
-interface ScanFlags extends PluginFlags {
+interface ScanFlags extends ScannerFlags {
   readonly only?: string[];
   readonly exclude?: string[];
   readonly target?: string[];
-  readonly jobs?: number;
-  readonly limit?: Record<string, number>;
+  readonly queue?: string;
+  readonly wait: number;
   readonly baseline?: string;
   readonly format: string;
   readonly output?: string;
@@ -41,23 +35,17 @@ Examples:
   outrigger scan app.tar.gz --modules ./checks --exclude '*.map'
   outrigger scan image.tar --limit bytes=40G --limit entries=1000000
   outrigger scan dist --only secrets --format json --output report.json
-  outrigger scan dist --baseline report.json --format sarif --output outrigger.sarif`;
+  outrigger scan dist --baseline report.json --format sarif --output outrigger.sarif
+  outrigger scan /srv/builds/app --queue redis://localhost`;
 
 export function scanCommand(program: Command): void {
   const command = program
     .command('scan')
     .description('Check a build, and the archives in it, before it ships')
     .argument('<build>', 'a folder or a file')
-    .addOption(modulesOption())
     .option('--only <id,...>', 'run only these analyzers, probers, detectors and lookups', commaSeparated)
     .option('--exclude <glob>', 'leave out matching paths, inside archives too (repeatable)', repeated)
     .option('--target <url>', 'have probers look at this URL (repeatable)', repeated)
-    .option('--jobs <n>', 'the most processes for each plugin (default: the number of cores)', wholeNumber)
-    .option(
-      '--limit <name=value>',
-      `change a limit: ${Object.keys(DEFAULT_SCAN_LIMITS).join(', ')} (repeatable)`,
-      limitSetting,
-    )
     .option('--format <format>', "text, json, sarif, html or another reporter's id", 'text')
     .option(
       '--baseline <report.json>',
@@ -68,19 +56,38 @@ export function scanCommand(program: Command): void {
       new Option('--fail-on <severity>', 'exit 1 from this severity up')
         .choices([...SEVERITIES, 'never'])
         .default('medium'),
+    )
+    .option('--queue <url>', 'have a worker run the scan, through this Redis or Valkey server')
+    .option(
+      '--wait <seconds>',
+      'with --queue: how long to bear with no worker or no server',
+      wholeNumber,
+      DEFAULT_WAIT,
     );
-  withPluginFlags(withEngineFlags(command))
+  withPluginFlags(withScannerFlags(command))
     .addHelpText('after', AFTER_HELP)
-    .action((build: string) => interruptible(async (signal) => runScan(build, await flagsOf(command), signal)));
+    .action((build: string) => interruptible(async (signal) => runScan(build, await scanFlagsOf(command), signal)));
+}
+
+async function scanFlagsOf(command: Command): Promise<ScanFlags> {
+  const flags = await flagsOf<ScanFlags>(command);
+  if (flags.queue === undefined) refuseFlags(command, ['wait'], 'is only for a queued scan', 'Add --queue URL.');
+  else
+    refuseFlags(
+      command,
+      WORKER_FLAGS,
+      'belongs to the worker, so it cannot go with --queue',
+      'Give it to "outrigger worker".',
+    );
+  return flags;
 }
 
 async function runScan(build: string, flags: ScanFlags, signal: AbortSignal): Promise<number> {
-  const [{ scanAndRender }, { requireWritable, writeOutput }, { summary, textReport, timings }] = await Promise.all([
-    import('../scan/scan.js'),
+  const [{ requireWritable, writeOutput }, { summary, textReport, timings }] = await Promise.all([
     import('./output.js'),
     import('./text-report.js'),
   ]);
-  const { format, output, failOn } = flags;
+  const { format, output, failOn, queue } = flags;
   if (output !== undefined)
     requireWritable(output, [build, flags.config, flags.clamav, ...(flags.rules ?? []), ...(flags.feed ?? [])]);
   const line = new ProgressLine();
@@ -99,7 +106,12 @@ async function runScan(build: string, flags: ScanFlags, signal: AbortSignal): Pr
     },
   };
   const reporter = format === 'text' || format === 'json' ? undefined : format;
-  const { report, rendered, efforts } = await scanAndRender(build, options, reporter).finally(() => line.end());
+  const onWaiting = line.above((reason: string) => console.error('%s', plain(`Queued: ${reason}.`)));
+  const scanning =
+    queue === undefined
+      ? (await import('../scan/scan.js')).scanAndRender(build, options, { reporter })
+      : (await import('../worker/submit.js')).submit(build, { ...options, queue, reporter, onWaiting });
+  const { report, rendered, efforts } = await scanning.finally(() => line.end());
   if (flags.verbose) process.stderr.write(timings(efforts));
   const view = { report, progress: line.latest, failOn, seconds: process.uptime() };
   const stderrPaint = paintFor(process.stderr);

@@ -13,8 +13,8 @@ export function plain(text: string): string {
 }
 
 /** JSON that is as safe to print. */
-export function json(value: unknown): string {
-  const text = JSON.stringify(value, null, 2);
+export function json(value: unknown, indent = 2): string {
+  const text = JSON.stringify(value, null, indent);
   return `${text.replace(UNSAFE, (character) => (character === '\n' ? character : unicodeEscape(character)))}\n`;
 }
 

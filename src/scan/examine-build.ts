@@ -12,6 +12,8 @@ import type { Found } from './walk.js';
 
 export interface BuildSetup extends Omit<ExtractionSetup, 'examine'>, Pick<ScanOptions, 'onProgress'> {
   readonly analyzers: readonly Pick<ScanModule, 'consumes' | 'analyze'>[];
+  /** Nothing outside this folder is read. */
+  readonly root: string | undefined;
 }
 
 /** Files read between two turns of the event loop, which carries the answers and Ctrl-C. */
@@ -19,7 +21,7 @@ const FILES_PER_TURN = 32;
 
 /** Puts every file, and all that is inside archives, before the analyzers. Returns the number of components. */
 export async function examineBuild(files: Iterable<Found>, setup: BuildSetup): Promise<number> {
-  const { analyzers, results, spool, signal, onProgress } = setup;
+  const { analyzers, results, signal, onProgress } = setup;
   const gate = new Gate(COMPONENTS_IN_FLIGHT, BYTES_IN_FLIGHT);
   const seen = { components: 0, bytes: 0, links: 0 };
   const tell = (): void => onProgress?.({ ...seen, findings: results.findingCount });
@@ -49,7 +51,7 @@ export async function examineBuild(files: Iterable<Found>, setup: BuildSetup): P
     } else if (found.kind === 'unreadable') {
       results.problem({ code: 'unreadable', message: found.reason, path });
     } else {
-      const content = await readBuildFile(found.location, spool, signal).catch((error) => {
+      const content = await readBuildFile(found.location, setup).catch((error) => {
         results.problem({ code: 'unreadable', message: `the file cannot be read: ${systemCause(error)}`, path });
       });
       if (!content) continue;

@@ -1,3 +1,6 @@
+import { suggest } from '../protocols/suggest.js';
+import { positive, usage } from '../rpc/options.js';
+
 const MIB = 1024 * 1024;
 
 /** Bounds on what one file of the build may unpack to, and on what one plugin may report. */
@@ -21,6 +24,15 @@ export const DEFAULT_SCAN_LIMITS: ScanLimits = {
   ratio: 200,
   results: 250_000,
 };
+
+export function scanLimits(changes: Partial<ScanLimits> = {}): ScanLimits {
+  const limits = { ...DEFAULT_SCAN_LIMITS };
+  for (const [name, value] of Object.entries(changes)) {
+    if (!Object.hasOwn(limits, name)) throw usage(`there is no limit "${name}"`, suggest(name, Object.keys(limits)));
+    if (value !== undefined) limits[name as keyof ScanLimits] = positive(`the limit "${name}"`, value);
+  }
+  return limits;
+}
 
 /** Ends the message of a problem that a limit caused. */
 export function howToRaise(limit: keyof ScanLimits): string {

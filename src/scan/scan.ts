@@ -2,11 +2,11 @@ import { suggest } from '../protocols/suggest.js';
 import type { Assessment, ReportedFinding, Signal } from '../protocols/xila/forms.js';
 import { REPORT_SCHEMA, type Report } from '../protocols/xila/report-form.js';
 import type { OutriggerError } from '../rpc/error.js';
-import { positive, usage } from '../rpc/options.js';
+import { usage } from '../rpc/options.js';
 import { readBaseline } from './baseline.js';
 import { examineBuild } from './examine-build.js';
 import { excluding } from './exclude.js';
-import { DEFAULT_SCAN_LIMITS, type ScanLimits } from './limits.js';
+import { scanLimits } from './limits.js';
 import { lookUpSignals } from './look-up-signals.js';
 import type { ScanModule } from './module.js';
 import type { ScanOptions } from './options.js';
@@ -21,7 +21,19 @@ export interface Outcome {
   readonly report: Report;
   readonly efforts: readonly Effort[];
   /** What the reporter made of the report, or why it failed. */
-  readonly rendered?: Buffer | OutriggerError;
+  readonly rendered?: Buffer | OutriggerError | undefined;
+}
+
+/** What the command line and a worker add to the library's options. */
+export interface Extras {
+  /** The id of the reporter that is handed the report. */
+  readonly reporter?: string | undefined;
+  /** What the report calls the build. */
+  readonly name?: string;
+  /** Nothing outside this folder is read. Its path holds no link. */
+  readonly root?: string;
+  /** The fingerprints of a baseline that was read elsewhere. */
+  readonly known?: ReadonlySet<string> | undefined;
 }
 
 /**
@@ -32,13 +44,13 @@ export async function scan(build: string, options: ScanOptions = {}): Promise<Re
   return (await scanAndRender(build, options)).report;
 }
 
-/** The same, and then hands the report to the reporter with the id `format`, if one is named. */
-export async function scanAndRender(build: string, options: ScanOptions, format?: string): Promise<Outcome> {
+export async function scanAndRender(build: string, options: ScanOptions, extras: Extras = {}): Promise<Outcome> {
+  const { reporter: format, name = build, root, known } = extras;
   const { signal, onProgress, targets = [] } = options;
   const limits = scanLimits(options.limits);
   const excluded = excluding(options.exclude ?? []);
-  const files = walk(build, excluded);
-  const baseline = options.baseline === undefined ? undefined : readBaseline(options.baseline);
+  const files = walk(build, excluded, root);
+  const baseline = options.baseline === undefined ? known : readBaseline(options.baseline);
   const results = new Results(limits.results, baseline);
   return withRoster(options, results, async ({ roster, spool, jobs, sandbox, checkpoint }) => {
     requireProbers(targets, roster);
@@ -49,12 +61,12 @@ export async function scanAndRender(build: string, options: ScanOptions, format?
       analyzers: [...roster.of('analyzer'), ...roster.fileDetectors],
     };
     const [components, runs] = await Promise.all([
-      examineBuild(files, { ...workers, jobs, limits, excluded, spool, results, signal, onProgress }),
+      examineBuild(files, { ...workers, jobs, limits, excluded, spool, results, root, signal, onProgress }),
       probeTargets(targets, roster, results),
     ]);
     checkpoint();
     if (components === 0 && runs.length === 0) {
-      results.problem({ code: 'empty', message: `there is no file to scan in ${build}` });
+      results.problem({ code: 'empty', message: `there is no file to scan in ${name}` });
     }
     await lookUpSignals(roster.intelligence, results);
     const found = { findings: results.findings(), signals: results.signals() };
@@ -67,7 +79,7 @@ export async function scanAndRender(build: string, options: ScanOptions, format?
         plugin.id === format && plugin.status === 'unused' ? { ...plugin, status: 'ran' as const } : plugin,
       );
     const problems = results.problems();
-    const head = { schema: REPORT_SCHEMA, target: build, sandbox, complete: problems.length === 0 } as const;
+    const head = { schema: REPORT_SCHEMA, target: name, sandbox, complete: problems.length === 0 } as const;
     const report: Report = {
       ...head,
       components,
@@ -80,15 +92,6 @@ export async function scanAndRender(build: string, options: ScanOptions, format?
     };
     return { report, rendered: reporter && (await render(reporter, report, roster)), efforts: roster.efforts() };
   });
-}
-
-function scanLimits(changes: Partial<ScanLimits> = {}): ScanLimits {
-  const limits = { ...DEFAULT_SCAN_LIMITS };
-  for (const [name, value] of Object.entries(changes)) {
-    if (!Object.hasOwn(limits, name)) throw usage(`there is no limit "${name}"`, suggest(name, Object.keys(limits)));
-    if (value !== undefined) limits[name as keyof ScanLimits] = positive(`the limit "${name}"`, value);
-  }
-  return limits;
 }
 
 async function assess(

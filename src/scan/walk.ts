@@ -1,8 +1,9 @@
 import { isUtf8 } from 'node:buffer';
-import { type Dirent, readdirSync, realpathSync, statSync } from 'node:fs';
+import { closeSync, constants, type Dirent, readdirSync, realpathSync, statSync } from 'node:fs';
 import { basename, sep } from 'node:path';
 import { systemCause } from '../protocols/text-file.js';
 import { usage } from '../rpc/options.js';
+import { openUnder, pathOf } from './confine.js';
 import type { Excluded } from './exclude.js';
 
 export type Found =
@@ -14,7 +15,7 @@ export type Found =
 const SEPARATOR = Buffer.from(sep);
 
 /** Everything under `build`, in a fixed order. No symbolic link is followed, except `build` itself. */
-export function walk(build: string, excluded: Excluded): Iterable<Found> {
+export function walk(build: string, excluded: Excluded, root?: string): Iterable<Found> {
   let location: Buffer;
   try {
     location = realpathSync.native(build, 'buffer');
@@ -22,16 +23,16 @@ export function walk(build: string, excluded: Excluded): Iterable<Found> {
     throw usage(`cannot scan ${build}: ${systemCause(error)}`);
   }
   const stats = statSync(location);
-  if (stats.isDirectory()) return walkFolder(location, '', excluded);
+  if (stats.isDirectory()) return walkFolder(location, '', excluded, root);
   if (!stats.isFile()) throw usage(`cannot scan ${build}: it is neither a file nor a folder`);
   const path = basename(build);
   return excluded(path) ? [] : [{ kind: 'file', path, location }];
 }
 
-function* walkFolder(folder: Buffer, prefix: string, excluded: Excluded): Generator<Found> {
+function* walkFolder(folder: Buffer, prefix: string, excluded: Excluded, root: string | undefined): Generator<Found> {
   let entries: Dirent<Buffer>[];
   try {
-    entries = readdirSync(folder, { withFileTypes: true, encoding: 'buffer' });
+    entries = entriesOf(folder, root);
   } catch (error) {
     yield { kind: 'unreadable', path: prefix || '.', reason: `the folder cannot be read: ${systemCause(error)}` };
     return;
@@ -40,10 +41,21 @@ function* walkFolder(folder: Buffer, prefix: string, excluded: Excluded): Genera
     const path = prefix ? `${prefix}/${readable(entry.name)}` : readable(entry.name);
     if (excluded(path)) continue;
     const location = Buffer.concat([folder, SEPARATOR, entry.name]);
-    if (entry.isDirectory()) yield* walkFolder(location, path, excluded);
+    if (entry.isDirectory()) yield* walkFolder(location, path, excluded, root);
     else if (entry.isFile()) yield { kind: 'file', path, location };
     else if (entry.isSymbolicLink()) yield { kind: 'link', path };
     else yield { kind: 'unreadable', path, reason: `it is ${specialKind(entry)}, not a regular file` };
+  }
+}
+
+function entriesOf(folder: Buffer, root: string | undefined): Dirent<Buffer>[] {
+  const options = { withFileTypes: true, encoding: 'buffer' } as const;
+  if (root === undefined) return readdirSync(folder, options);
+  const descriptor = openUnder(root, folder, constants.O_RDONLY | constants.O_DIRECTORY);
+  try {
+    return readdirSync(Buffer.from(pathOf(descriptor)), options);
+  } finally {
+    closeSync(descriptor);
   }
 }
 

@@ -16,7 +16,9 @@ import { fileURLToPath } from 'node:url';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { chooseBackend } from '../../build/sandbox/backends.js';
 import { makeBuild } from '../../examples/demo/make-build.js';
+import { MAIN } from '../support/cli.js';
 import { needs } from '../support/needs.js';
+import { freePort } from '../support/queue.js';
 import { lacking, needsSandbox } from '../support/sandbox.js';
 
 const ROOT = fileURLToPath(new URL('../..', import.meta.url));
@@ -41,7 +43,14 @@ async function project(files) {
   const folder = mkdtempSync(join(tmpdir(), 'docs-'));
   mkdirSync(join(folder, 'node_modules'));
   symlinkSync(ROOT, join(folder, 'node_modules/outrigger'));
+  mkdirSync(join(folder, 'node_modules/.bin'));
+  symlinkSync(MAIN, join(folder, 'node_modules/.bin/outrigger'));
   symlinkSync(join(ROOT, 'node_modules/zod'), join(folder, 'node_modules/zod'));
+  // It starts what the real one would, half a second sooner.
+  mkdirSync(join(folder, 'bin'));
+  writeFileSync(join(folder, 'bin/npx'), `#!/bin/sh\nPATH='${folder}/node_modules/.bin':$PATH exec "$@"\n`, {
+    mode: 0o755,
+  });
   writeFileSync(join(folder, 'package.json'), '{ "type": "module" }');
   cpSync(join(ROOT, 'examples'), join(folder, 'examples'), { recursive: true });
   await makeBuild(join(folder, 'demo-build'));
@@ -74,8 +83,10 @@ for (const page of PAGES) {
         test(`${command} prints what is shown`, async () => {
           for (const program of session.needs?.split(',') ?? []) needs(program);
           await chooseBackend('auto').catch(({ message }) => lacking(message));
-          const script = `exec 2>&1; ${command.replaceAll('npx outrigger', 'node node_modules/outrigger/dist/lib/cli.js')}`;
-          expect(spawnSync('sh', ['-c', script], { cwd: folder, encoding: 'utf8' }).stdout).toMatch(pattern(shown));
+          const env = { ...process.env, PORT: String(await freePort()), PATH: `${folder}/bin:${process.env.PATH}` };
+          expect(
+            spawnSync('sh', ['-c', `exec 2>&1; ${command}`], { cwd: folder, env, encoding: 'utf8' }).stdout,
+          ).toMatch(pattern(shown));
         });
       }
     }

@@ -1,0 +1,87 @@
+// What passes through the queue. Both forms are stored, so a change to either needs a new version.
+import { gunzipSync, gzipSync } from 'node:zlib';
+import { report } from '../protocols/xila/report-form.js';
+import * as z from '../protocols/zod.js';
+import { OutriggerError } from '../rpc/error.js';
+import { describeIssues } from '../rpc/schema.js';
+
+export const JOB_VERSION = 1;
+
+const texts = z.optional(z.array(z.string()));
+
+/** Strict, so that a job which asks for a module or a grant is refused and not half obeyed. */
+const job = z.strictObject({
+  version: z.literal(JOB_VERSION),
+  /** As it was typed. */
+  build: z.string(),
+  /** Its absolute path, if the submitter has such a file. */
+  location: z.optional(z.string()),
+  only: texts,
+  exclude: texts,
+  targets: texts,
+  /** The fingerprints of a baseline. */
+  known: texts,
+  reporter: z.optional(z.string()),
+});
+
+export const progress = z.object({
+  components: z.number(),
+  bytes: z.number(),
+  findings: z.number(),
+  links: z.number(),
+});
+
+const failure = z.object({ usage: z.boolean(), message: z.string(), hint: z.optional(z.string()) });
+
+const scanned = z.object({
+  report,
+  progress,
+  efforts: z.array(z.object({ id: z.string(), inputs: z.number(), milliseconds: z.number() })),
+  warnings: z.array(z.string()),
+  /** The reporter's output in base64, or why there is none. */
+  rendered: z.optional(z.union([z.string(), failure])),
+});
+
+const answer = z.object({
+  version: z.literal(JOB_VERSION),
+  scanned: z.optional(scanned),
+  failure: z.optional(failure),
+});
+
+export type Job = z.output<typeof job>;
+export type Scanned = z.output<typeof scanned>;
+export type Answer = z.output<typeof answer>;
+type Failure = z.output<typeof failure>;
+
+export function checkJob(data: unknown): Job {
+  return checked(job, data, 'the job', 'this worker');
+}
+
+export const packAnswer = (given: Answer): Buffer => gzipSync(JSON.stringify(given));
+
+export function unpackAnswer(packed: Buffer): Answer {
+  const data: unknown = JSON.parse(gunzipSync(packed).toString());
+  checked(answer, data, "the worker's answer", 'this command');
+  // The checked copy has its keys in another order than a local report's.
+  return data as Answer;
+}
+
+function checked<Value>(form: z.ZodMiniType<Value>, data: unknown, what: string, reader: string): Value {
+  const { version } = (data ?? {}) as { version?: unknown };
+  if (version !== JOB_VERSION) {
+    const message = `${what} has version ${JSON.stringify(version) ?? 'none'}, and ${reader} reads version ${JOB_VERSION}`;
+    throw new OutriggerError('setup', message, { hint: 'Upgrade the workers first, and then the submitters.' });
+  }
+  const result = form.safeParse(data);
+  if (result.success) return result.data;
+  throw new OutriggerError('setup', `${what} is not valid: ${describeIssues(result.error.issues)}`);
+}
+
+export const asFailure = ({ code, message, hint }: OutriggerError): Failure => ({
+  usage: code === 'usage',
+  message,
+  hint,
+});
+
+export const asError = ({ usage, message, hint }: Failure): OutriggerError =>
+  new OutriggerError(usage ? 'usage' : 'setup', message, { hint });

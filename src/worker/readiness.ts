@@ -1,0 +1,36 @@
+import { survey } from '../catalog/survey.js';
+import { usage } from '../rpc/options.js';
+import { isWithin, real } from '../sandbox/paths.js';
+import type { BackendName } from '../sandbox/permissions.js';
+import { scanLimits } from '../scan/limits.js';
+import type { Root } from './root.js';
+import type { WorkerPolicy } from './run-job.js';
+
+export interface Readiness {
+  readonly sandbox: BackendName;
+  /** The ids of those that would run. */
+  readonly plugins: readonly string[];
+  readonly warnings: readonly string[];
+}
+
+/** Refuses at the start what would fail every job, or leave one unconfined. */
+export async function requireReady(root: Root, policy: WorkerPolicy): Promise<Readiness> {
+  const { modules = [] } = policy;
+  scanLimits(policy.limits);
+  const { sandbox, warnings, plugins } = await survey(modules, policy);
+  if (sandbox === 'off') throw usage('a worker always runs plugins in the sandbox, so it refuses --sandbox off');
+  if (sandbox === 'none')
+    throw usage('no sandbox works here, and a worker needs one', 'Run "outrigger doctor" for remedies.');
+  const shared = modules.filter((folder) => isWithin(real(folder) ?? '', root.real));
+  return {
+    sandbox,
+    plugins: plugins.filter(({ status }) => status === 'admitted').map(({ id }) => id),
+    warnings: [
+      ...warnings,
+      ...shared.map((folder) => `--modules ${folder} is under the root, so whoever writes builds can add plugins`),
+      ...plugins.flatMap(({ status, reason }) =>
+        status === 'failed' ? `every scan will be incomplete: ${reason}` : [],
+      ),
+    ],
+  };
+}

@@ -1,0 +1,43 @@
+import { messageOf, OutriggerError } from '../rpc/error.js';
+import type { ScanOptions, ScanProgress } from '../scan/options.js';
+import { scanAndRender } from '../scan/scan.js';
+import { type Answer, asFailure, checkJob, JOB_VERSION, type Scanned } from './job.js';
+import { locateBuild, type Root } from './root.js';
+
+/** What is the worker's to decide. */
+export type WorkerPolicy = Omit<ScanOptions, 'only' | 'exclude' | 'targets' | 'baseline' | 'signal'>;
+
+/** Runs the ordinary scan, with plugin processes of its own. It never rejects. */
+export async function runJob(data: unknown, root: Root, policy: WorkerPolicy): Promise<Answer> {
+  try {
+    return { version: JOB_VERSION, scanned: await scanJob(data, root, policy) };
+  } catch (error) {
+    const known = error instanceof OutriggerError ? error : new OutriggerError('setup', messageOf(error));
+    return { version: JOB_VERSION, failure: asFailure(known) };
+  }
+}
+
+async function scanJob(data: unknown, root: Root, policy: WorkerPolicy): Promise<Scanned> {
+  const job = checkJob(data);
+  const { only, exclude, targets, known, reporter } = job;
+  const warnings: string[] = [];
+  let progress: ScanProgress = { components: 0, bytes: 0, findings: 0, links: 0 };
+  const options: ScanOptions = {
+    ...{ ...policy, only, exclude, targets },
+    onWarning: (message) => warnings.push(message),
+    onProgress(latest) {
+      progress = latest;
+      policy.onProgress?.(latest);
+    },
+  };
+  const place = { name: job.build, root: root.real };
+  const { report, efforts, rendered } = await scanAndRender(locateBuild(job, root), options, {
+    ...place,
+    reporter,
+    known: known && new Set(known),
+  });
+  return {
+    ...{ report, progress, efforts: [...efforts], warnings },
+    rendered: rendered instanceof Error ? asFailure(rendered) : rendered?.toString('base64'),
+  };
+}

@@ -1,0 +1,88 @@
+import { existsSync } from 'node:fs';
+import { resolve } from 'node:path';
+import { setTimeout as delay } from 'node:timers/promises';
+import { within } from '../host/deadline.js';
+import { OutriggerError } from '../rpc/error.js';
+import { readBaseline } from '../scan/baseline.js';
+import type { ScanOptions } from '../scan/options.js';
+import type { Outcome } from '../scan/scan.js';
+import { parseAddress } from './address.js';
+import { connect, unusable } from './connection.js';
+import { type Answer, asError, JOB_VERSION, type Job } from './job.js';
+import { type State, type Status, Ticket } from './ticket.js';
+
+export interface Submission
+  extends Pick<ScanOptions, 'only' | 'exclude' | 'targets' | 'baseline' | 'signal' | 'onProgress' | 'onWarning'> {
+  readonly queue: string;
+  readonly reporter: string | undefined;
+  /** Seconds to bear with no worker, or with a server that has gone. */
+  readonly wait: number;
+  /** Told why the job has not been answered yet, whenever that changes. */
+  onWaiting(reason: string): void;
+}
+
+const POLLING = 200;
+/** A hold-up that is over within this many milliseconds is not mentioned. */
+const MOMENT = 1500;
+const HINTS = {
+  unserved: 'Start one with "outrigger worker --queue URL --root DIR", or allow more time with --wait.',
+  unreachable: 'Check the server, or allow more time with --wait.',
+};
+
+/** Has a worker scan `build`, and gives what a local scan would. */
+export async function submit(build: string, submission: Submission): Promise<Outcome> {
+  const { only, exclude, targets, baseline, reporter, onProgress, onWarning } = submission;
+  const address = parseAddress(submission.queue);
+  const job: Job = {
+    ...{ version: JOB_VERSION, build, reporter },
+    location: existsSync(build) ? resolve(build) : undefined,
+    ...{ only: only && [...only], exclude: exclude && [...exclude], targets: targets && [...targets] },
+    known: baseline === undefined ? undefined : [...readBaseline(baseline)],
+  };
+  const connection = await connect(address, () => {});
+  const ticket = new Ticket(connection, job);
+  try {
+    const { scanned, failure } = await awaitAnswer(ticket, address.shown, submission);
+    if (!scanned) throw asError(failure ?? { usage: false, message: "the worker's answer is empty" });
+    const { report, efforts, rendered, warnings } = scanned;
+    for (const warning of warnings) onWarning?.(warning);
+    onProgress?.(scanned.progress);
+    if (typeof rendered === 'string') return { report, efforts, rendered: Buffer.from(rendered, 'base64') };
+    return { report, efforts, rendered: rendered && asError(rendered) };
+  } finally {
+    await within(MOMENT, ticket.withdraw());
+    connection.close();
+  }
+}
+
+async function awaitAnswer(ticket: Ticket, shown: string, submission: Submission): Promise<Answer> {
+  const { wait, signal, onProgress, onWaiting } = submission;
+  let holdUp = { state: 'running' as State, since: 0, told: false };
+  let asking: Promise<Status> | undefined;
+  for (;;) {
+    if (signal?.aborted) throw new OutriggerError('aborted', 'the work was aborted');
+    // A question to a server that is away stays open until that is back, so it is not asked again.
+    asking ??= ticket
+      .status()
+      .catch((error) => Promise.reject(error instanceof OutriggerError ? error : unusable(shown, error)));
+    const late = delay<Status>(MOMENT, { state: 'unreachable' }, { ref: false });
+    const { state, answer, seen } = await Promise.race([asking, late]);
+    if (answer) return answer;
+    if (state !== 'unreachable') asking = undefined;
+    if (seen) onProgress?.(seen);
+
+    if (state !== holdUp.state) holdUp = { state, since: performance.now(), told: false };
+    const waited = performance.now() - holdUp.since;
+    if (state === 'unserved' || state === 'unreachable') {
+      const what =
+        state === 'unserved' ? `no worker takes jobs from ${shown}` : `the queue at ${shown} does not answer`;
+      if (waited >= wait * 1000) throw new OutriggerError('setup', `${what}, after ${wait} s`, { hint: HINTS[state] });
+      if (!holdUp.told) onWaiting(`${what}; waiting up to ${wait} s`);
+      holdUp.told = true;
+    } else if (state === 'queued' && waited > MOMENT && !holdUp.told) {
+      onWaiting('the workers are busy with earlier jobs');
+      holdUp.told = true;
+    }
+    await delay(POLLING);
+  }
+}
