@@ -2,7 +2,7 @@
 import { spawnSync } from 'node:child_process';
 import { chmodSync, copyFileSync, existsSync, readdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { bundle } from './bundle.js';
+import { bundle, inlinePackages } from './bundle.js';
 import { copyPublicTypes } from './public-types.js';
 
 /** A pin changes with every build, so the manifest that holds it is made from this file. */
@@ -31,3 +31,5 @@ for (const name of readdirSync('modules')) {
     await pin(folder);
   }
 }
+// Installed, tar-stream brings 7 MB of packages for another runtime.
+await inlinePackages('modules/archives/dist/tar-parser.js');

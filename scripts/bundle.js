@@ -19,7 +19,10 @@ const ALONE = {
 /** These share their files, with each other and with whatever the others load on first use. */
 const TOGETHER = { index: 'index.js', testing: 'kit/testing.js', 'sql-thread': 'documents/sql/thread-main.js' };
 
-const { dependencies, peerDependencies } = JSON.parse(readFileSync('package.json', 'utf8'));
+/** For a CommonJS package that requires Node's own modules. */
+const REQUIRE = { js: "import { createRequire } from 'node:module';\nconst require = createRequire(import.meta.url);" };
+
+const { dependencies, optionalDependencies, peerDependencies } = JSON.parse(readFileSync('package.json', 'utf8'));
 
 /**
  * Options that bundle `files` and leave imports of the kernel to Node. Given `late`, they do the same with each
@@ -54,7 +57,9 @@ async function inputsOf(options) {
     platform: 'node',
     target: 'node20',
     // Zod is installed too, for its types.
-    external: Object.keys({ ...dependencies, ...peerDependencies }).filter((name) => name !== 'zod'),
+    external: Object.keys({ ...dependencies, ...optionalDependencies, ...peerDependencies }).filter(
+      (name) => name !== 'zod',
+    ),
     // Its other build is CommonJS, from which nothing unused can be left out.
     alias: { yaml: './node_modules/yaml/browser/index.js' },
     logLevel: 'warning',
@@ -68,20 +73,27 @@ export async function bundle() {
   const kernel = KERNEL.flatMap((folder) => readdirSync(join('build', folder)).map((name) => `./${folder}/${name}`));
   const contents = kernel.map((file) => `export * from '${file}';`).join('\n');
   const { cli, ...others } = ALONE;
-  // commander is CommonJS.
-  const banner = {
-    js: "import { createRequire } from 'node:module';\nconst require = createRequire(import.meta.url);",
-  };
   /** @type {Record<string, string>} */
   const late = {};
   const inputs = [
     await inputsOf({ stdin: { contents, resolveDir: 'build' }, outfile: `${OUT}/kernel.js` }),
-    await inputsOf({ ...from({ cli }, late), banner }),
+    await inputsOf({ ...from({ cli }, late), banner: REQUIRE }),
     await inputsOf(from(others, late)),
     await inputsOf({ ...from({ ...TOGETHER, ...late }), splitting: true }),
   ];
   copyFileSync('build/sandbox/landlock-launcher.cjs', `${OUT}/landlock-launcher.cjs`);
   writeFileSync('dist/NOTICES.txt', notices(inputs.flat()));
+}
+
+/** Puts the packages that a module's compiled file imports into that file. @param {string} file */
+export async function inlinePackages(file) {
+  /** @param {import('esbuild').OnResolveArgs} imported */
+  const leave = ({ path, importer }) => (importer === resolve(file) ? { path, external: true } : undefined);
+  const inputs = await inputsOf({
+    ...{ entryPoints: [`./${file}`], outfile: file, allowOverwrite: true, banner: REQUIRE },
+    plugins: [{ name: 'leave', setup: ({ onResolve }) => onResolve({ filter: /^\./ }, leave) }],
+  });
+  writeFileSync(join(dirname(file), 'NOTICES.txt'), notices(inputs));
 }
 
 /** The licences of the packages that these files belong to. @param {string[]} inputs */

@@ -1,0 +1,4 @@
+import { serve } from 'outrigger/plugin';
+import { doubler } from './contract.js';
+
+serve(doubler, { double: ({ n }) => 2 * n });
