@@ -1,4 +1,4 @@
-// Checks that imports point up the list of layers, and that bundled modules use only the public SDK.
+// Checks that imports point up the list of layers, and that protocols and bundled modules use only the public API.
 import { readdirSync, readFileSync } from 'node:fs';
 import { dirname, join, sep } from 'node:path';
 
@@ -14,6 +14,8 @@ const WITHOUT_IO = ['wire', 'rpc'];
 const IO = /^node:(?:fs|net|child_process|os|tty)\b/;
 const KERNEL = ['wire', 'rpc', 'sandbox', 'host', 'plugin'];
 const PROTOCOL_NAME = /\b(?:xila|arbitraitor|insitu)\b/i;
+/** A protocol's value and its forms may use only what a user's protocol can. */
+const PROTOCOL_VALUE = /protocols[\\/]\w+[\\/](?:protocol|forms|report-form)\.ts$/;
 const IMPORT = /\b(?:from|import)\s*\(?\s*['"]([^'"]+)['"]/g;
 
 const root = process.argv[2] ?? '.';
@@ -45,6 +47,8 @@ for (const { file, text, imports } of sourcesIn('src')) {
       ? !allowed.includes(partOf(join(dirname(file), specifier)))
       : (WITHOUT_IO.includes(layer) && IO.test(specifier)) || /^outrigger\b/.test(specifier);
     if (forbidden) complaints.push(`${file}: ${layer} must not import ${specifier}`);
+    if (PROTOCOL_VALUE.test(file) && specifier.startsWith('../../') && specifier !== '../../plugin/index.js')
+      complaints.push(`${file}: a protocol uses only what outrigger/plugin exports, not ${specifier}`);
   }
 }
 

@@ -3,17 +3,17 @@ export { createPlugin, type Plugin } from './host/create-plugin.js';
 export type { PluginOptions } from './host/options.js';
 export type { TraceEvent } from './host/trace.js';
 export type { Report } from './protocols/xila/report-form.js';
-export type { CallOptions, Stream } from './rpc/contract.js';
+export type { CallOptions, Contract, Stream } from './rpc/contract.js';
 export { type ErrorCode, OutriggerError } from './rpc/error.js';
 export type { Limits } from './rpc/limits.js';
-export { defineProtocol, type Protocol } from './rpc/protocol.js';
+export { type ContractOf, defineProtocol, type Protocol } from './rpc/protocol.js';
+export type { Permissions, SandboxMode } from './sandbox/permissions.js';
 export type { LookupReport } from './scan/lookup.js';
 export type { LookupOptions, ScanOptions, ScanProgress } from './scan/options.js';
 
 /** Scans a folder or a file. The pipeline is loaded on first use, so a host that only calls plugins starts fast. */
 export const scan: typeof import('./scan/scan.js').scan = async (build, options) =>
   (await import('./scan/scan.js')).scan(build, options);
-export type { Permissions, SandboxMode } from './sandbox/permissions.js';
 
 /** Asks every intelligence plugin about one indicator. */
 export const lookup: typeof import('./scan/lookup.js').lookup = async (type, value, options) =>

@@ -11,7 +11,10 @@ export function doctorCommand(program: Command): void {
     .command('doctor')
     .description('Find out which sandboxes work here and what each enforces, by trying')
     .option('--json', 'print the result as JSON')
-    .addHelpText('after', '\nIt exits with 0 if a sandbox works, and with 1 if none does.')
+    .addHelpText(
+      'after',
+      '\nIt exits with 0 if a sandbox works, and with 1 if none does.\n\nExample:\n  outrigger doctor --json',
+    )
     .action(async (flags: { json?: boolean }) => {
       const [{ examineSystem }, { GUARANTEES }] = await Promise.all([
         import('../kit/doctor.js'),

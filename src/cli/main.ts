@@ -14,15 +14,30 @@ import { syncCommands } from './sync.js';
 import { printError } from './terminal.js';
 import { workerCommand } from './worker.js';
 
+const EXAMPLES = `
+Examples:
+  outrigger scan dist
+  outrigger plugin new checks/mine --protocol xila --lang ts
+  outrigger scan --help`;
+const PLUGIN_EXAMPLES = `
+Examples:
+  outrigger plugin list
+  outrigger plugin new checks/mine --protocol xila --lang python
+  outrigger plugin test checks/mine`;
+
 const program = new Command('outrigger')
   .description('Run plugins written in any language as sandboxed processes.')
   .version(ownVersion())
+  .addHelpText('after', EXAMPLES)
   .showHelpAfterError('(add --help for usage)')
   .exitOverride();
 scanCommand(program);
 lookupCommand(program);
 syncCommands(program);
-const plugin = program.command('plugin').description('Work with plugins');
+const plugin = program
+  .command('plugin')
+  .description('List, make and check plugins')
+  .addHelpText('after', PLUGIN_EXAMPLES);
 pluginListCommand(plugin);
 pluginNewCommand(plugin);
 pluginCallCommand(plugin);

@@ -17,7 +17,7 @@ export function pluginCallCommand(parent: Command): void {
     .command('call')
     .description('Send one request to a plugin, after its handshake')
     .argument('<dir>', 'the folder that holds its manifest')
-    .argument('<method>')
+    .argument('<method>', "one of its protocol's methods")
     .argument('[json]', 'the params, or - to read them from stdin', '{}');
   withPluginFlags(withEngineFlags(command))
     .addHelpText('after', AFTER_HELP)

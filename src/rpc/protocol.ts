@@ -85,6 +85,9 @@ export interface Protocol<C extends Contract = Contract> {
   readonly contract?: C;
 }
 
+/** The types of a protocol value, for `Plugin<…>`, `Handlers<…>` and their kin. */
+export type ContractOf<P extends { readonly contract?: Contract }> = NonNullable<P['contract']>;
+
 const STANDARD_ERRORS: ErrorCodes = {
   unknownMethod: -32601,
   invalidParams: -32602,

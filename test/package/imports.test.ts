@@ -15,6 +15,7 @@ test.each([
   ['src/plugin/a.ts', "await import('../host/b.js');", 'plugin must not import ../host/b.js'],
   ['src/wire/a.ts', "import 'node:fs';", 'wire must not import node:fs'],
   ['src/host/a.ts', '// For Xila.', 'the kernel names a protocol'],
+  ['src/protocols/a/protocol.ts', "import { b } from '../../rpc/peer.js';", 'only what outrigger/plugin exports'],
   ['modules/a/src/a.ts', "export { b } from '../../../src/rpc/b.js';", 'uses only the public SDK'],
 ])('the check refuses %s with %s', (file, text, complaint) => {
   const root = mkdtempSync(join(tmpdir(), 'imports-'));

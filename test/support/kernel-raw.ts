@@ -1,4 +1,4 @@
-import { defineProtocol, type PluginOptions } from 'outrigger';
+import { type ContractOf, defineProtocol, type PluginOptions } from 'outrigger';
 import { z } from 'zod';
 import type { Step } from '../fixtures/kernel/raw.js';
 import { launch } from './kernel.js';
@@ -21,7 +21,7 @@ const signatures = {
 };
 const typed = defineProtocol(signatures);
 
-type Options = Partial<PluginOptions<NonNullable<typeof typed.contract>>> & {
+type Options = Partial<PluginOptions<ContractOf<typeof typed>>> & {
   readonly framing?: FramingName;
   readonly concurrency?: number;
   /** What the process does before it reads anything. */

@@ -1,4 +1,4 @@
-import { defineProtocol } from '../../rpc/protocol.js';
+import { type ContractOf, defineProtocol } from '../../plugin/index.js';
 import { list } from '../lenient.js';
 import * as z from '../zod.js';
 import * as forms from './forms.js';
@@ -46,4 +46,4 @@ export const arbitraitor = defineProtocol({
   farewell: (plugin) => plugin.call('shutdown', {}),
 });
 
-export type ArbitraitorContract = NonNullable<typeof arbitraitor.contract>;
+export type ArbitraitorContract = ContractOf<typeof arbitraitor>;

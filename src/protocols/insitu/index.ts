@@ -1,4 +1,4 @@
 export { createExtension } from './create-extension.js';
 export type { Context, Extension } from './extension.js';
 export type { DiagnosticInput as Diagnostic, Location } from './forms.js';
-export { insitu } from './protocol.js';
+export { type ExtensionSettings, insitu } from './protocol.js';

@@ -1,4 +1,4 @@
-import { defineProtocol } from '../../rpc/protocol.js';
+import { type ContractOf, defineProtocol } from '../../plugin/index.js';
 import * as z from '../zod.js';
 import * as forms from './forms.js';
 import type { Manifest } from './manifest.js';
@@ -36,7 +36,7 @@ export const insitu = defineProtocol({
   farewell: (extension) => extension.call('insitu.shutdown', null),
 });
 
-export type InsituContract = NonNullable<typeof insitu.contract>;
+export type InsituContract = ContractOf<typeof insitu>;
 
 function verify(identity: forms.Identity, { name, version, capabilities }: ExtensionSettings['manifest']): void {
   if (identity.name !== name || identity.version !== version) {

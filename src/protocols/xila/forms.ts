@@ -1,4 +1,4 @@
-import type { Base64 } from '../../wire/encode.js';
+import type { Base64 } from '../../plugin/index.js';
 import { list, optional } from '../lenient.js';
 import * as z from '../zod.js';
 import { SEVERITIES } from './severity.js';

@@ -1,4 +1,4 @@
-import { defineProtocol } from '../../rpc/protocol.js';
+import { type ContractOf, defineProtocol } from '../../plugin/index.js';
 import { list } from '../lenient.js';
 import * as z from '../zod.js';
 import * as forms from './forms.js';
@@ -68,4 +68,4 @@ export const xila = defineProtocol({
   },
 });
 
-export type XilaContract = NonNullable<typeof xila.contract>;
+export type XilaContract = ContractOf<typeof xila>;
