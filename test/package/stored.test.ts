@@ -1,0 +1,66 @@
+// Files as the first release reads and writes them. They must open in every later one, and fit the published schemas.
+import { readdirSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import { Ajv2020 } from 'ajv/dist/2020.js';
+import { parse as parseToml } from 'smol-toml';
+import { expect, test } from 'vitest';
+import { parse as parseYaml } from 'yaml';
+import { readConfig } from '../../build/cli/config-file.js';
+import { readProjectConfig } from '../../build/documents/project-config.js';
+import * as arbitraitor from '../../build/protocols/arbitraitor/manifest.js';
+import * as insitu from '../../build/protocols/insitu/manifest.js';
+import * as xila from '../../build/protocols/xila/manifest.js';
+import { readBaseline } from '../../build/scan/baseline.js';
+import { checkJob } from '../../build/worker/job.js';
+import { folder, scan } from '../support/scan.js';
+import { githubToken, urlWithPassword } from '../support/secrets.js';
+
+const STORED = fileURLToPath(new URL('stored', import.meta.url));
+const text = (name: string): string => readFileSync(join(STORED, name), 'utf8');
+
+function flaws(schema: string, value: unknown): unknown {
+  const published = JSON.parse(readFileSync(new URL(`../../schemas/${schema}.json`, import.meta.url), 'utf8'));
+  const validate = new Ajv2020({ validateFormats: false, strictTypes: false }).compile(published);
+  return validate(value) ? [] : validate.errors;
+}
+
+const WRITTEN = [
+  ['xila-module.yaml', 'xila-manifest', parseYaml, xila.readManifest, { id: 'stored', permissions: { exec: true } }],
+  ['manifest.toml', 'arbitraitor-manifest', parseToml, arbitraitor.readManifest, { manifest: { id: 'stored' } }],
+  ['insitu-extension.toml', 'insitu-manifest', parseToml, insitu.readManifest, { name: 'stored' }],
+  ['insitu.toml', 'insitu-project', parseToml, () => readProjectConfig(STORED), { extensions: [{ path: '.' }] }],
+  ['config.toml', 'config', parseToml, readConfig, { failOn: 'high', plugins: { stored: { timeout: 90_000 } } }],
+] as const;
+
+test.each(WRITTEN)(
+  '%s opens, and fits the schema %s, which refuses a mistyped key',
+  (name, schema, parse, open, read) => {
+    expect(open(join(STORED, name))).toMatchObject(read);
+    const value = parse(text(name));
+    expect(flaws(schema, value)).toEqual([]);
+    expect(flaws(schema, { ...value, verison: '1' })).toMatchObject([{ keyword: 'additionalProperties' }]);
+  },
+);
+
+test('a stored report is a baseline for the same build, and old and new reports fit the schema', async () => {
+  const build = folder({ '.env': `TOKEN=${githubToken()}\nDB=${urlWithPassword('postgres', 'made-up-word')}\n` });
+  const baseline = join(STORED, 'report.json');
+  const report = await scan(build, { baseline });
+  expect(report.findings).toEqual([]);
+  expect(report.baselined?.map(({ fingerprint }) => fingerprint)).toEqual([...readBaseline(baseline)]);
+  expect(report.baselined).toHaveLength(3);
+  expect([
+    flaws('report', JSON.parse(text('report.json'))),
+    flaws('report', JSON.parse(JSON.stringify(report))),
+  ]).toEqual([[], []]);
+});
+
+test('a stored job is taken whole', () => {
+  const job = JSON.parse(text('job.json'));
+  expect(checkJob(job)).toEqual(job);
+});
+
+test('every stored file is tried', () => {
+  expect(readdirSync(STORED).sort()).toEqual([...WRITTEN.map(([name]) => name), 'report.json', 'job.json'].sort());
+});
