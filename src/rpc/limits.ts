@@ -31,6 +31,8 @@ export const DEFAULT_LIMITS: Limits = {
 export const DEFAULT_TIMEOUT = 30_000;
 export const DEFAULT_IDLE_TIMEOUT = 60_000;
 export const DEFAULT_CONCURRENCY = 1024;
+/** Timeouts in a row, with not a byte between them, after which a multiplexed process counts as stalled. */
+export const SILENT_TIMEOUTS = 3;
 /** Characters of a plugin's own words that go into an error's message. */
 export const QUOTED_TEXT = 2000;
 /** A longer delay overflows Node's timers, which then fire at once. */

@@ -23,6 +23,10 @@ export class OpenCalls<Key> {
     return this.#calls.size;
   }
 
+  get oldest(): Key | undefined {
+    return this.#calls.keys().next().value;
+  }
+
   has(key: Key): boolean {
     return this.#calls.has(key);
   }

@@ -14,6 +14,7 @@ import { type Limits, LONGEST_DELAY } from './limits.js';
 import { OpenCalls } from './open-calls.js';
 import { type Link, Outbox } from './outbox.js';
 import type { Protocol } from './protocol.js';
+import { Silence } from './silence.js';
 import { StreamSlot } from './stream-slot.js';
 
 /** A loop of `await notify()` to a fast reader would otherwise never let a cancel message or a timer in. */
@@ -27,6 +28,8 @@ export interface PeerOptions extends Pick<InboxOwner, 'remote' | 'failed'> {
    * malformed message. A plugin always reads, so that the two can never wait on each other.
    */
   readonly side: 'host' | 'plugin';
+  /** The time that a request is allowed, if it is not the protocol's. */
+  readonly timeout?: number;
   readonly link: Link;
   readonly routes: Routes;
   /** Makes the error that a call is rejected with. */
@@ -56,8 +59,7 @@ export class Peer {
   #paused = false;
   /** Answers written since the link filled up. */
   #unreadAnswerBytes = 0;
-  /** The id of the first call made after the other end was last heard from. */
-  #silentSince = 1;
+  readonly #silence = new Silence();
   #lastStray: string | undefined;
   /** How many calls the other end takes at once. */
   concurrency: number;
@@ -150,7 +152,7 @@ export class Peer {
 
   receive(chunk: Buffer): void {
     if (this.ended) return;
-    this.#silentSince = this.#nextId;
+    this.#silence.broken(this.#nextId);
     try {
       this.#decoder.push(chunk);
     } catch (error) {
@@ -266,17 +268,27 @@ export class Peer {
     const timedOut = fault.code === 'timeout';
     call.reject(explain(timedOut ? { ...fault, hint: this.#whyNoAnswer() } : fault, call.method));
 
-    // One that has stopped reading would make every later request pile up in this process.
-    const deaf = timedOut && this.#outbox.full && this.#silentSince <= id;
-    if (side === 'host' && (this.concurrency === 1 || deaf)) {
-      const what = `was stopped, because its call "${call.method}" ${timedOut ? 'timed out' : 'was aborted'}`;
-      this.end({ code: fault.code, what });
+    if (timedOut && !this.#paused) this.#silence.timedOut(id, call.timeout, this.#nextId);
+    const stalled = timedOut && this.concurrency > 1 && this.#isStalled(id);
+    if (side === 'host' && (this.concurrency === 1 || stalled)) {
+      const why = `its call "${call.method}" ${timedOut ? 'timed out' : 'was aborted'}`;
+      this.end({ code: fault.code, what: `was stopped, because ${why}${stalled ? ' with no sign of life' : ''}` });
       return;
     }
     if (call.sink) this.#stream.abandon(id, limits.stopTimeout, this.#progressed);
     const { cancel } = protocol;
     if (cancel) this.#trySend({ jsonrpc: '2.0', method: cancel.method, params: { [cancel.idKey]: id } });
     this.#progressed();
+  }
+
+  /** Whether the other end should be given up, now that the call `id` has timed out. */
+  #isStalled(id: number): boolean {
+    if (!this.#silence.covers(id)) return false;
+    // One that has stopped reading would make every later request pile up in this process.
+    if (this.#outbox.full) return true;
+    // An earlier call that still has time may be what keeps it busy.
+    const { protocol, timeout = protocol.timeout } = this.#options;
+    return this.#silence.isStall(timeout) && (this.#calls.oldest ?? id) >= id;
   }
 
   #whyNoAnswer(): string {

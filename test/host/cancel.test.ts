@@ -75,3 +75,50 @@ test('a multiplexed process that has stopped reading is killed at the timeout', 
   await fails(plugin.call('echo', 'x'.repeat(8 * MiB), { timeout: 50 }), 'timeout', 'no answer');
   await noProcesses();
 });
+
+describe('a multiplexed process that lets calls time out', () => {
+  const SHORT = { timeout: 100, startTimeout: 30_000 };
+  const PATIENT = { timeout: 30_000 };
+  const timeOut = async (plugin: ReturnType<typeof raw>, rounds: number, options = {}) => {
+    for (let round = 0; round < rounds; round++) {
+      await Promise.all(
+        [1, 2, 3].map(() => fails(plugin.call('act', [], options), 'timeout', /no answer|no sign of life/)),
+      );
+    }
+  };
+
+  test('is replaced once it has been silent through three in a row', async () => {
+    const plugin = raw(SHORT);
+    const token = await plugin.call('token', null, PATIENT);
+    await plugin.call('act', [['answer', null], ['hang']], PATIENT);
+    await timeOut(plugin, 3);
+    expect(await plugin.call('token', null, PATIENT)).not.toBe(token);
+  });
+
+  test('stays if it answers between them', async () => {
+    const plugin = raw(SHORT);
+    const token = await plugin.call('token', null, PATIENT);
+    for (const _ of [1, 2]) {
+      await timeOut(plugin, 2);
+      expect(await plugin.call('token', null, PATIENT)).toBe(token);
+    }
+  });
+
+  test('stays if the callers were impatient', async () => {
+    const plugin = raw();
+    const token = await plugin.call('token', null);
+    await timeOut(plugin, 5, { timeout: 10 });
+    expect(await plugin.call('token', null)).toBe(token);
+  });
+
+  test('stays while an earlier call has time', async () => {
+    const plugin = raw(SHORT);
+    const token = await plugin.call('token', null, PATIENT);
+    const controller = new AbortController();
+    const earlier = fails(plugin.call('act', [], { ...PATIENT, signal: controller.signal }), 'aborted', 'aborted it');
+    await timeOut(plugin, 4);
+    expect(await plugin.call('token', null, PATIENT)).toBe(token);
+    controller.abort();
+    await earlier;
+  });
+});
