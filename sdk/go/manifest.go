@@ -1,6 +1,8 @@
 package xila
 
 import (
+	"bytes"
+	"encoding/binary"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -9,6 +11,7 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
+	"unicode/utf16"
 )
 
 const manifestName = "xila-module.yaml"
@@ -30,7 +33,7 @@ func findManifest() (manifest, error) {
 	for _, folder := range folders {
 		text, err := os.ReadFile(filepath.Join(folder, manifestName))
 		if err == nil {
-			return parseManifest(string(text))
+			return parseManifest(decode(text))
 		}
 		if !errors.Is(err, fs.ErrNotExist) {
 			return manifest{}, err
@@ -39,7 +42,26 @@ func findManifest() (manifest, error) {
 	return manifest{}, fmt.Errorf("this is a Xila module, and it finds no %s: run it in its own folder", manifestName)
 }
 
+// decode reads what the host does: UTF-8, or UTF-16 known by its mark or by the zero bytes of an ASCII start.
+func decode(raw []byte) string {
+	var order binary.ByteOrder
+	switch zero := bytes.IndexByte(raw, 0); {
+	case zero == 1 || bytes.HasPrefix(raw, []byte{0xff, 0xfe}):
+		order = binary.LittleEndian
+	case zero == 0 || bytes.HasPrefix(raw, []byte{0xfe, 0xff}):
+		order = binary.BigEndian
+	default:
+		return string(raw)
+	}
+	units := make([]uint16, len(raw)/2)
+	for at := range units {
+		units[at] = order.Uint16(raw[2*at:])
+	}
+	return string(utf16.Decode(units))
+}
+
 var (
+	lineBreak    = regexp.MustCompile(`[\r\n]`)
 	keyLine      = regexp.MustCompile(`^["']?(\w+)["']?[ \t]*:(?:[ \t]+(.*))?$`)
 	doubleQuoted = regexp.MustCompile(`^("(?:[^"\\]|\\.)*")(?:\s+#.*)?$`)
 	singleQuoted = regexp.MustCompile(`^'((?:[^']|'')*)'(?:\s+#.*)?$`)
@@ -50,7 +72,7 @@ var (
 func parseManifest(text string) (manifest, error) {
 	values := map[string]string{}
 	margin := -1
-	for _, line := range strings.Split(strings.TrimPrefix(text, "\uFEFF"), "\n") {
+	for _, line := range lineBreak.Split(strings.TrimPrefix(text, "\uFEFF"), -1) {
 		pair := keyLine.FindStringSubmatch(strings.TrimSpace(line))
 		if pair == nil {
 			continue

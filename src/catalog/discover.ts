@@ -2,9 +2,9 @@ import { readdirSync, realpathSync, statSync } from 'node:fs';
 import { basename, join, resolve } from 'node:path';
 import { MANIFEST_BYTES } from '../protocols/checked-file.js';
 import { readTextFile, systemCause } from '../protocols/text-file.js';
+import { fullMessage } from '../rpc/error.js';
 import { usage } from '../rpc/options.js';
 import { arbitraitorManifests } from './arbitraitor.js';
-import { fullMessage } from './full-message.js';
 import { type BrokenListing, BUNDLED_FOLDER, type Listing, type ManifestKind } from './listing.js';
 import { xilaManifests } from './xila.js';
 

@@ -21,6 +21,8 @@ const TEXT = String.raw`(?:"(?:[^"\\\r\n]|\\.)*"|'[^'\r\n]*')`;
 const DIGEST_VALUE = new RegExp(String.raw`(["']?expected_digest["']?[ \t]*=[ \t]*)${TEXT}`, 'g');
 const PATH_LINE = new RegExp(String.raw`^([ \t]*(?:[\w.]+\.)?)path[ \t]*=[ \t]*${TEXT}[^\r\n]*`, 'gm');
 const PATH_INLINE = new RegExp(String.raw`\bpath[ \t]*=[ \t]*${TEXT}`, 'g');
+/** Each try copies and parses the whole file. */
+const TRIES_PER_EDIT = 20;
 
 /** Writes the digest of an Arbitraitor plugin's executable into its manifest. Every other byte stays. */
 export async function pin(place: string): Promise<Pinned> {
@@ -73,10 +75,12 @@ function withDigest(text: string, digest: string): string | undefined {
     [PATH_INLINE, (whole) => `${whole}, expected_digest = "${digest}"`],
   ];
   const candidates = edits.flatMap(([pattern, edit]) =>
-    [...text.matchAll(pattern)].map(
-      ({ 0: whole, 1: start = '', index }) =>
-        text.slice(0, index) + edit(whole, start) + text.slice(index + whole.length),
-    ),
+    [...text.matchAll(pattern)]
+      .slice(0, TRIES_PER_EDIT)
+      .map(
+        ({ 0: whole, 1: start = '', index }) =>
+          text.slice(0, index) + edit(whole, start) + text.slice(index + whole.length),
+      ),
   );
   return candidates.find((candidate) => {
     try {

@@ -1,5 +1,6 @@
 import { isAbsolute, posix } from 'node:path';
 import type { Invocation, Kind, Result } from '../protocols/insitu/forms.js';
+import { closest } from '../protocols/suggest.js';
 import { leftOut, ProjectError } from './project-error.js';
 import { readInside, resolveInside } from './project-paths.js';
 import { fitsInRegion } from './region-body.js';
@@ -21,12 +22,14 @@ export interface BuiltIn {
 
 type Options = Invocation['options'];
 
+const INCLUDE_OPTIONS = ['id', 'kind', 'path', 'start', 'end', 'raw', 'language'];
+
 function textOption(options: Options, key: string, owner: string, otherwise?: string): string {
   const value = options[key] || otherwise;
   if (typeof value === 'string') return value;
-  throw new ProjectError(
-    value === undefined ? `${owner} needs the option "${key}"` : `the option "${key}" of ${owner} must be text`,
-  );
+  if (value !== undefined) throw new ProjectError(`the option "${key}" of ${owner} must be text`);
+  const slip = key in options ? undefined : closest(key, Object.keys(options));
+  throw new ProjectError(`${owner} needs the option "${key}"${slip ? `. Is "${slip}" meant for it?` : ''}`);
 }
 
 function lineOption(options: Options, key: string, otherwise: number): number {
@@ -39,7 +42,9 @@ function include({ options, location }: Invocation, { root }: BuiltInContext): P
   const given = textOption(options, 'path', 'include');
   if (isAbsolute(given)) throw new ProjectError(`the path ${given} must be relative to the document`);
   const path = resolveInside(root, posix.join(location.directory, given));
-  const lines = readInside(root, path).split(/\r?\n/);
+  const lines = readInside(root, path)
+    .replace(/^\ufeff/, '')
+    .split(/\r?\n/);
   if (lines.at(-1) === '') lines.pop();
   const start = lineOption(options, 'start', 1);
   const end = lineOption(options, 'end', lines.length);
@@ -54,6 +59,10 @@ function include({ options, location }: Invocation, { root }: BuiltInContext): P
   const doubts = [
     start > lines.length && `include gives nothing: ${path} ends at line ${lines.length}, before ${start}`,
     options.raw && options.raw !== true && `raw = ${JSON.stringify(options.raw)} counts as true`,
+    ...Object.keys(options).map((key) => {
+      const meant = closest(key, INCLUDE_OPTIONS, 1);
+      return meant && meant !== key && `include has no option "${key}". Did you mean "${meant}"?`;
+    }),
   ];
   const diagnostics = doubts
     .filter((message) => typeof message === 'string')
@@ -70,7 +79,8 @@ function fenced(text: string, language: string): string {
 
 async function materialize(invocation: Invocation, { invoke }: BuiltInContext): Promise<Result> {
   const source = textOption(invocation.options, 'source', 'materialize');
-  const renderer = textOption(invocation.options, 'renderer', 'materialize', 'jinja');
+  const slip = closest('renderer', Object.keys(invocation.options), 1);
+  const renderer = textOption(invocation.options, 'renderer', 'materialize', slip ? undefined : 'jinja');
   const resource = await invoke('resource', { ...invocation, name: source, value: null });
   const rendered = await invoke('renderer', { ...invocation, name: renderer, value: resource.value });
   return {

@@ -1,6 +1,5 @@
-import { fullMessage } from '../catalog/full-message.js';
 import type { Diagnostic } from '../protocols/insitu/forms.js';
-import { clip, OutriggerError } from '../rpc/error.js';
+import { clip, fullMessage, OutriggerError } from '../rpc/error.js';
 import { LISTED_DIAGNOSTICS } from './limits.js';
 import { byName } from './ordering.js';
 import { ProjectError } from './project-error.js';

@@ -1,5 +1,4 @@
 import type { Admission } from '../catalog/admission.js';
-import { fullMessage } from '../catalog/full-message.js';
 import { asApplicant, extensionSpec } from '../catalog/insitu.js';
 import { type Plugin, pluginOf } from '../host/create-plugin.js';
 import {
@@ -11,7 +10,7 @@ import {
   type Result,
 } from '../protocols/insitu/forms.js';
 import type { InsituContract } from '../protocols/insitu/protocol.js';
-import { clip, messageOf } from '../rpc/error.js';
+import { clip, fullMessage, messageOf } from '../rpc/error.js';
 import { type Permit, permitting } from './identifiers.js';
 import { OPEN_INVOCATIONS } from './limits.js';
 import type { Package } from './packages.js';

@@ -8,7 +8,7 @@ import { usage } from '../rpc/options.js';
 import { ancestors, isFile, real } from '../sandbox/paths.js';
 import { leftOut } from './project-error.js';
 
-export const CONFIG_NAME = 'insitu.toml';
+const CONFIG_NAME = 'insitu.toml';
 /** Where Insitu's installer lists what it has installed. */
 const LOCK_NAME = 'insitu.lock';
 

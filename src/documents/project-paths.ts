@@ -1,7 +1,7 @@
 import { isUtf8 } from 'node:buffer';
 import { readFileSync, realpathSync, statSync } from 'node:fs';
 import { isAbsolute, join, relative, sep } from 'node:path';
-import { systemCause } from '../protocols/text-file.js';
+import { lineAt, systemCause, utf16Of } from '../protocols/text-file.js';
 import { isWithin } from '../sandbox/paths.js';
 import { FILE_BYTES } from './limits.js';
 import { ProjectError } from './project-error.js';
@@ -37,6 +37,8 @@ export function readInside(root: string, path: string): string {
   } catch (error) {
     throw new ProjectError(`cannot read ${path}: ${systemCause(error)}`);
   }
-  if (!isUtf8(bytes) || bytes.includes(0)) throw new ProjectError(`${path} is not UTF-8 text. Save it as UTF-8.`);
-  return bytes.toString();
+  const text = bytes.toString();
+  if (isUtf8(bytes) && !bytes.includes(0)) return text;
+  const cause = utf16Of(bytes) ? ', but UTF-16' : ` on line ${lineAt(text, text.search(/[\0\ufffd]/))}`;
+  throw new ProjectError(`${path} is not UTF-8 text${cause}. Save it as UTF-8.`);
 }

@@ -1,4 +1,4 @@
-import { parse, TomlError } from 'smol-toml';
+import { parseToml } from '../protocols/toml-file.js';
 import { fencedSpans, type Span } from './fences.js';
 import { ProjectError } from './project-error.js';
 
@@ -36,13 +36,13 @@ export function layoutOf(text: string): Layout {
     const line = lineAt(index);
     const fence = fences.at(-1);
     const doubt = (why: string): void => {
-      if (!open && (index === start || text[index - 1] === '\n'))
+      if (!open && (index === start || text[index - 1] === '\n' || text[index - 1] === '\r'))
         doubts.push({ line, message: `this marker is only text: ${why}` });
     };
     if (fence && fence.start <= index) {
       if (fence.end === Infinity && !end) doubt('it is in a code fence that is never closed');
     } else if (malformed) {
-      doubt("a line break must follow a region's transform");
+      doubt("a line break (LF or CRLF) must follow a region's transform");
     } else if (!end && inCodeSpan(text, index)) {
     } else if (!end) {
       if (open)
@@ -97,14 +97,12 @@ function lineCounter(text: string): (offset: number) => number {
 }
 
 function parseOptions(header: string, firstLine: number): Record<string, unknown> {
-  try {
-    // Through JSON, so that dates become text.
-    return JSON.parse(JSON.stringify(parse(header.trimEnd())));
-  } catch (error) {
-    if (!(error instanceof TomlError)) throw error;
-    const cause = error.message.split('\n')[0]?.replace(/^Invalid TOML document: /, '');
-    throw new ProjectError(`the options of this region are not valid TOML: ${cause}`, firstLine + error.line - 1);
-  }
+  const options = parseToml(
+    header.trimEnd(),
+    (cause, line) => new ProjectError(`the options of this region are not valid TOML: ${cause}`, firstLine + line - 1),
+  );
+  // Through JSON, so that dates become text.
+  return JSON.parse(JSON.stringify(options));
 }
 
 /** `text` with a new body in each region. Every other character stays. */

@@ -95,6 +95,7 @@ async function runPass(
     await validate(engine, diagnostics);
     return diagnostics.hasErrors ? [] : await render(documents, engine, diagnostics);
   } finally {
+    for (const doubt of models.doubts()) diagnostics.add({ severity: 'warning', ...doubt });
     unwatch?.();
     await close();
   }

@@ -64,6 +64,7 @@ export class Session {
       protocol: spec.protocol,
       limits: spec.limits,
       side: 'host',
+      timeout: spec.timeout,
       link: child,
       onMessage: diagnosis.tracer(child.pid),
       routes: spec.routes,

@@ -4,6 +4,8 @@ import * as z from './zod.js';
 
 /** The most that is read of a manifest. */
 export const MANIFEST_BYTES = 256 * 1024;
+/** How deep its tables and lists may nest. What walks them later is recursive. */
+export const MANIFEST_DEPTH = 128;
 
 export type KeyPath = readonly PropertyKey[];
 
@@ -39,7 +41,7 @@ export function checkFile<Schema extends z.core.$ZodType>(
   // A mistyped key also leaves a field missing, and is the better explanation of the two.
   const issue = issues.find(({ code }) => code === 'unrecognized_keys') ?? (issues[0] as z.core.$ZodIssue);
   const path = issue.code === 'unrecognized_keys' ? [...issue.path, issue.keys[0] ?? ''] : issue.path;
-  const field = path.length ? `"${path.map(String).join('.')}"` : 'the file';
+  const field = path.length ? JSON.stringify(path.map(String).join('.').slice(0, 200)) : 'the file';
   throw fileError(file, lineOf(path), describe(issue, field));
 }
 
@@ -50,13 +52,17 @@ function suggestKey(key: string, schema: unknown): string {
 function describe(issue: z.core.$ZodIssue, field: string): string {
   if (issue.code === 'unrecognized_keys') return `unknown field ${field}. ${issue.message}`;
   if (issue.input === undefined && issue.code !== 'custom') return `${field} is missing`;
-  const given = JSON.stringify(issue.input)?.slice(0, 80);
-  if (issue.code === 'invalid_type')
+  const { input } = issue;
+  const given = typeof input === 'number' ? String(input) : JSON.stringify(input)?.slice(0, 80);
+  if (issue.code === 'invalid_type') {
+    // The number is not quoted back, since 1.10 has become 1.1 by now.
+    if (issue.expected === 'string' && typeof input === 'number') return `${field} must be text: put it in quotes`;
     return `${field} must be ${TYPE_NAMES[issue.expected] ?? issue.expected}, not ${given}`;
+  }
   if (issue.code === 'invalid_value') {
-    const choices = issue.values.map(String);
-    if (choices.length === 1) return `${field} must be "${choices[0]}", not ${given}`;
-    return `${field} cannot be ${given}. ${suggest(String(issue.input), choices)}`;
+    const { values } = issue;
+    if (values.length === 1) return `${field} must be ${JSON.stringify(values[0])}, not ${given}`;
+    return `${field} cannot be ${given}. ${suggest(typeof input === 'string' ? input : '', values.map(String))}`;
   }
   return `${field} ${issue.code === 'invalid_key' ? issue.issues[0]?.message : issue.message}`;
 }

@@ -4,7 +4,9 @@ import { messageOf, OutriggerError } from '../rpc/error.js';
 
 /** An error in a file that the user wrote, in the form that editors and terminals link to. */
 export function fileError(file: string, line: number | undefined, message: string, hint?: string): OutriggerError {
-  return new OutriggerError('setup', `${file}${line ? `:${line}` : ''}: ${message}`, { hint });
+  // A message may quote the file, and so hold any character.
+  const shown = message.replace(/\p{Cc}/gu, (control) => `\\u${control.charCodeAt(0).toString(16).padStart(4, '0')}`);
+  return new OutriggerError('setup', `${file}${line ? `:${line}` : ''}: ${shown}`, { hint });
 }
 
 /** UTF-16 is known by its byte order mark or, without one, by the zero bytes of an ASCII start. */
@@ -28,10 +30,14 @@ export function readTextFile(file: string, maxBytes: number): string {
   }
   const encoding = utf16Of(bytes);
   const text = new TextDecoder(encoding).decode(bytes).replace(/\r\n?/g, '\n');
-  if (encoding || isUtf8(bytes)) return text;
-  const line = text.slice(0, text.indexOf('\ufffd')).split('\n').length;
-  throw fileError(file, line, 'this line is not valid UTF-8', 'Save the file as UTF-8.');
+  const flaw = text.search(encoding || isUtf8(bytes) ? /\0/ : /[\0\ufffd]/);
+  if (flaw < 0) return text;
+  // PowerShell's ">>" appends UTF-16 to any file.
+  const cause = text[flaw] === '\0' ? 'has a NUL, as when encodings are mixed' : 'is not valid UTF-8';
+  throw fileError(file, lineAt(text, flaw), `this line ${cause}`, 'Save the file as UTF-8.');
 }
+
+export const lineAt = (text: string, offset: number): number => text.slice(0, offset).split('\n').length;
 
 /** A system error's cause in words, without the call and path that Node appends. */
 export function systemCause(error: unknown): string {

@@ -1,5 +1,5 @@
 import { parse, TomlError } from 'smol-toml';
-import { type KeyPath, MANIFEST_BYTES, type ParsedFile } from './checked-file.js';
+import { type KeyPath, MANIFEST_BYTES, MANIFEST_DEPTH, type ParsedFile } from './checked-file.js';
 import { fileError, readTextFile } from './text-file.js';
 
 const KEY = String.raw`(?:[\w-]+|"(?:[^"\\]|\\.)*"|'[^']*')`;
@@ -9,14 +9,31 @@ const ASSIGNMENT = new RegExp(String.raw`^\s*(${DOTTED})\s*=`);
 
 export function readTomlFile(file: string): ParsedFile {
   const text = readTextFile(file, MANIFEST_BYTES);
+  const value = parseToml(text, (cause, line) => {
+    const hint = /escape/.test(cause) ? "Put a path that has backslashes in 'single quotes'." : undefined;
+    return fileError(file, line, `not valid TOML: ${cause}`, hint);
+  });
+  return { file, value, lineOf: (path) => lineOf(text, path) };
+}
+
+/** Throws the error that `refusal` makes of what is wrong. */
+export function parseToml(text: string, refusal: (cause: string, line: number) => Error): Record<string, unknown> {
+  let value: Record<string, unknown>;
   try {
-    return { file, value: parse(text), lineOf: (path) => lineOf(text, path) };
+    value = parse(text);
   } catch (error) {
     if (!(error instanceof TomlError)) throw error;
-    const cause = error.message.split('\n')[0]?.replace(/^Invalid TOML document: /, '');
-    const hint = /escape/.test(cause ?? '') ? "Put a path that has backslashes in 'single quotes'." : undefined;
-    throw fileError(file, error.line, `not valid TOML: ${cause}`, hint);
+    throw refusal(error.message.replace(/^Invalid TOML document: |\n.*/gs, ''), error.line);
   }
+  // The parser bounds brackets, but not dotted keys.
+  const deep = Object.keys(value).find((key) => isDeeper(value[key], MANIFEST_DEPTH));
+  if (deep !== undefined) throw refusal(`it nests more than ${MANIFEST_DEPTH} deep`, lineOf(text, [deep]) ?? 1);
+  return value;
+}
+
+function isDeeper(value: unknown, depth: number): boolean {
+  if (typeof value !== 'object' || value === null) return false;
+  return depth === 0 || Object.values(value).some((inner) => isDeeper(inner, depth - 1));
 }
 
 const keysOf = (dotted: string): string[] =>
@@ -30,7 +47,7 @@ function lineOf(text: string, path: KeyPath): number | undefined {
   let best: { line: number; shared: number } | undefined;
   for (const [index, line] of text.split('\n').entries()) {
     const [, brackets, name] = HEADER.exec(line) ?? [];
-    if (name) table = keysOf(name);
+    if (name) table = keysOf(name).slice(0, wanted.length);
     if (name && brackets === '[[') {
       const position = repeats.get(name) ?? 0;
       repeats.set(name, position + 1);

@@ -1,7 +1,16 @@
-import { type Document, isMap, isNode, isScalar, isSeq, LineCounter, parseDocument, visit } from 'yaml';
+import { type Document, isMap, isNode, isScalar, isSeq, LineCounter, type Node, parseDocument, visit } from 'yaml';
 import { messageOf } from '../rpc/error.js';
-import { type KeyPath, MANIFEST_BYTES, type ParsedFile } from './checked-file.js';
+import { type KeyPath, MANIFEST_BYTES, MANIFEST_DEPTH, type ParsedFile } from './checked-file.js';
 import { fileError, readTextFile } from './text-file.js';
+
+/** The parser searches the whole document for each alias. */
+const MOST_ALIASES = 100;
+const TOO_DEEP = `it nests more than ${MANIFEST_DEPTH} deep`;
+/** For the errors that the parser words for programmers. */
+const CAUSES: Readonly<Record<string, string>> = {
+  MULTIPLE_DOCS: 'a second document starts here',
+  RESOURCE_EXHAUSTION: TOO_DEEP,
+};
 
 /**
  * Reads a manifest in YAML. Every scalar is the text that was written, so `version: 1.0` stays "1.0"; only under
@@ -9,9 +18,15 @@ import { fileError, readTextFile } from './text-file.js';
  */
 export function readYamlFile(file: string, booleanKeys: readonly string[]): ParsedFile {
   const lineCounter = new LineCounter();
-  const document = parseDocument(readTextFile(file, MANIFEST_BYTES), { lineCounter, prettyErrors: false });
+  // The parser's own search for repeated keys is quadratic.
+  const options = { lineCounter, prettyErrors: false, uniqueKeys: false, resolveKnownTags: false };
+  const document = parseDocument(readTextFile(file, MANIFEST_BYTES), options);
+  const refuse = (cause: string, offset = 0): never => {
+    throw fileError(file, lineCounter.linePos(offset).line, `not valid YAML: ${cause}`);
+  };
   const [error] = document.errors;
-  if (error) throw fileError(file, lineCounter.linePos(error.pos[0]).line, `not valid YAML: ${error.message}`);
+  if (error) refuse(CAUSES[error.code] ?? error.message.slice(0, 200), error.pos[0]);
+  requireTree(document, (cause, node) => refuse(cause, node.range?.[0]));
 
   let value: unknown;
   try {
@@ -28,6 +43,30 @@ export function readYamlFile(file: string, booleanKeys: readonly string[]): Pars
   }
   if (value === undefined) throw fileError(file, undefined, 'the file is empty');
   return { file, value, lineOf: (path) => lineCounter.linePos(offsetOf(document, path)).line };
+}
+
+/** Refuses what is no finite tree with one value for each key. */
+function requireTree(document: Document, refuse: (cause: string, node: Node) => never): void {
+  const anchors = new Map<string, Node>();
+  let aliases = 0;
+  visit(document, {
+    Alias(_, node, ancestors) {
+      const target = anchors.get(node.source);
+      if (!target) refuse('a value that starts with "*" needs quotes, unless it names an earlier anchor', node);
+      if (ancestors.includes(target)) refuse('this alias is inside its own anchor', node);
+      if (++aliases > MOST_ALIASES) refuse(`it has more than ${MOST_ALIASES} aliases`, node);
+    },
+    Value(_, node, ancestors) {
+      if (ancestors.length > MANIFEST_DEPTH) refuse(TOO_DEEP, node);
+      if (node.anchor) anchors.set(node.anchor, node);
+      const keys = new Set<unknown>();
+      for (const { key } of isMap(node) ? node.items : []) {
+        if (!isScalar(key)) refuse('a key must be text, and a value that starts with "{" needs quotes', node);
+        if (keys.has(key.source)) refuse(`the key ${JSON.stringify(key.source?.slice(0, 80))} is repeated`, key);
+        keys.add(key.source);
+      }
+    },
+  });
 }
 
 function withoutNulls(value: unknown): unknown {

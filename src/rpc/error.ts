@@ -82,6 +82,13 @@ export function messageOf(error: unknown): string {
   }
 }
 
+/** An error's message with its hint, for places that hold one string. */
+export function fullMessage(error: unknown): string {
+  const message = messageOf(error);
+  const hint = error instanceof OutriggerError ? error.hint : undefined;
+  return hint ? `${message.replace(/[^.?!]$/, '$&.')} ${hint}` : message;
+}
+
 export function clip(text: string): string {
   return text.length > QUOTED_TEXT ? `${text.slice(0, QUOTED_TEXT)}…` : text;
 }

@@ -1,8 +1,7 @@
 import * as z from 'zod';
-import { fullMessage } from '../catalog/full-message.js';
-import { readTextFile } from '../protocols/text-file.js';
+import { lineAt, readTextFile } from '../protocols/text-file.js';
 import { REPORT_SCHEMA } from '../protocols/xila/report-form.js';
-import { messageOf } from '../rpc/error.js';
+import { fullMessage, messageOf } from '../rpc/error.js';
 import { usage } from '../rpc/options.js';
 import { describeIssues } from '../rpc/schema.js';
 import { BASELINE_BYTES } from './limits.js';
@@ -31,9 +30,22 @@ function readJson(file: string): unknown {
   try {
     return JSON.parse(text);
   } catch (error) {
-    // The parser's own message may quote the file, which could be one with secrets in it.
-    const position = /at position (\d+)/.exec(messageOf(error))?.[1];
-    const line = position === undefined ? '' : `:${text.slice(0, Number(position)).split('\n').length}`;
-    throw usage(`${file}${line}: not valid JSON`, HOW);
+    const { offset, cause } = flawOf(text, messageOf(error));
+    throw usage(`${file}${offset < 0 ? '' : `:${lineAt(text, offset)}`}: not valid JSON${cause && `: ${cause}`}`, HOW);
   }
+}
+
+/** The parser's message is not passed on whole: it may quote the file, which could be one with secrets in it. */
+function flawOf(text: string, message: string): { offset: number; cause: string } {
+  const [, cause = '', position = ''] = /^([^"]+?)(?: in JSON)? at position (\d+)/.exec(message) ?? [];
+  const end = text.trimEnd().length;
+  if (message.startsWith('Unexpected end') || Number(position) >= end) return { offset: end, cause: 'it is cut short' };
+  if (position) return { offset: Number(position), cause: cause.replace(/^./, (first) => first.toLowerCase()) };
+  // For a stray character there is no position, only the ten characters on each side.
+  const [, stray, cut, around = ''] = /^Unexpected token '(.)', (\.{3})?"(.*)"/s.exec(message) ?? [];
+  if (!stray) return { offset: -1, cause: '' };
+  return {
+    offset: text.indexOf(around) + (cut ? 10 : around.indexOf(stray)),
+    cause: `unexpected ${JSON.stringify(stray)}`,
+  };
 }

@@ -1,10 +1,9 @@
-import { fullMessage } from '../catalog/full-message.js';
 import type { Listing } from '../catalog/listing.js';
 import type { Plugin } from '../host/create-plugin.js';
 import { systemCause } from '../protocols/text-file.js';
 import type { PluginStatus } from '../protocols/xila/report-form.js';
 import type { Contract } from '../rpc/contract.js';
-import { OutriggerError } from '../rpc/error.js';
+import { fullMessage, OutriggerError } from '../rpc/error.js';
 import { TIMEOUTS } from './limits.js';
 import type { Results } from './results.js';
 import { Stopwatch } from './stopwatch.js';

@@ -1,11 +1,11 @@
 import fc from 'fast-check';
 import { expect } from 'vitest';
 import * as z from 'zod';
-import { envelopeFlaw } from '../../src/rpc/envelope.js';
-import { OutriggerError, toError } from '../../src/rpc/error.js';
-import { route } from '../../src/rpc/inbox.js';
-import { Peer } from '../../src/rpc/peer.js';
-import { defineProtocol } from '../../src/rpc/protocol.js';
+import { envelopeFlaw } from '../../build/rpc/envelope.js';
+import { OutriggerError, toError } from '../../build/rpc/error.js';
+import { route } from '../../build/rpc/inbox.js';
+import { Peer } from '../../build/rpc/peer.js';
+import { defineProtocol } from '../../build/rpc/protocol.js';
 import { chunkSizes, chunksOf, damaged } from './damage.js';
 import { fuzz, outcome } from './fuzz.js';
 

@@ -1,10 +1,10 @@
 import fc from 'fast-check';
 import { expect } from 'vitest';
-import { DEFAULT_LIMITS } from '../../src/rpc/limits.js';
-import { BULK_BYTES } from '../../src/wire/bulk.js';
-import { type FramingName, framings } from '../../src/wire/framings.js';
-import { parseBody } from '../../src/wire/parse.js';
-import { WireError } from '../../src/wire/wire-error.js';
+import { DEFAULT_LIMITS } from '../../build/rpc/limits.js';
+import { BULK_BYTES } from '../../build/wire/bulk.js';
+import { type FramingName, framings } from '../../build/wire/framings.js';
+import { parseBody } from '../../build/wire/parse.js';
+import { WireError } from '../../build/wire/wire-error.js';
 import { chunkSizes, chunksOf, damaged, soup } from './damage.js';
 import { fuzz, outcome } from './fuzz.js';
 

@@ -1,12 +1,12 @@
 import { readFileSync } from 'node:fs';
 import fc from 'fast-check';
 import { expect } from 'vitest';
-import { pin } from '../../src/catalog/pin.js';
-import { readManifest as readArbitraitor } from '../../src/protocols/arbitraitor/manifest.js';
-import { readTextFile } from '../../src/protocols/text-file.js';
-import { plainIdentity } from '../../src/protocols/xila/identity.js';
-import { readManifest as readXila } from '../../src/protocols/xila/manifest.js';
-import { OutriggerError } from '../../src/rpc/error.js';
+import { pin } from '../../build/catalog/pin.js';
+import { readManifest as readArbitraitor } from '../../build/protocols/arbitraitor/manifest.js';
+import { readTextFile } from '../../build/protocols/text-file.js';
+import { plainIdentity } from '../../build/protocols/xila/identity.js';
+import { readManifest as readXila } from '../../build/protocols/xila/manifest.js';
+import { OutriggerError } from '../../build/rpc/error.js';
 import { SOUND_FILES } from '../support/sound-files.js';
 import { damaged, soup } from './damage.js';
 import { fuzz, outcome, scratch } from './fuzz.js';
@@ -94,7 +94,7 @@ const pinnable = fc.tuple(decoy, runtime, fc.nat(2), fc.constantFrom('\n', '\r\n
 fuzz('a pin changes the digest and nothing else', damaged(pinnable, ['#', '\ufeff']), async (bytes) => {
   save('program', 'text');
   const file = save('manifest.toml', bytes);
-  const pinned = await pin(file).catch((error) => expect(error).toBeInstanceOf(OutriggerError));
+  const pinned = await pin(file).catch((error) => void expect(error).toBeInstanceOf(OutriggerError));
   const after = readFileSync(file);
   if (!pinned) {
     expect(after).toEqual(bytes);

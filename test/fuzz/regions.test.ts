@@ -1,8 +1,8 @@
 import fc from 'fast-check';
 import { expect } from 'vitest';
-import { ProjectError } from '../../src/documents/project-error.js';
-import { layoutOf, withBodies } from '../../src/documents/regions.js';
-import { frontMatter } from '../../src/documents/sql/front-matter.js';
+import { ProjectError } from '../../build/documents/project-error.js';
+import { layoutOf, withBodies } from '../../build/documents/regions.js';
+import { frontMatter } from '../../build/documents/sql/front-matter.js';
 import { damaged, soup } from './damage.js';
 import { fuzz, outcome } from './fuzz.js';
 

@@ -65,6 +65,7 @@ test('a file with CRLF and a BOM keeps them', async () => {
 test.each([
   ['start = 2\nend = 2\nlanguage = "sh"', NOTE, '```sh\ntwo\n```'],
   ['start = 3\nend = 9\nraw = true', NOTE, 'three'],
+  ['raw = true', { 'note.txt': '\ufeffone\r\ntwo\r\n' }, 'one\ntwo'],
   ['', { 'note.txt': '```js\nx\n```\n' }, '````txt\n```js\nx\n```\n````'],
 ])('include with %j', async (options, files, content) => {
   const root = project({ ...files, 'a.md': including(options) });
@@ -88,7 +89,14 @@ test.each([
     /cycle: b.md -> c.md -> b.md/,
   ],
   ['an unclosed region', { 'b.md': '\n<!-- insitu:begin include\n-->' }, /^b.md:2: this region has no/],
-  ['a document in UTF-16', { 'b.md': Buffer.from('\ufeffhello', 'utf16le') }, /not UTF-8/],
+  ['a document in UTF-16', { 'b.md': Buffer.from('\ufeffhello', 'utf16le') }, /b.md is not UTF-8 text, but UTF-16/],
+  ['a document in Latin-1', { 'b.md': Buffer.from('a\ncaf\xe9', 'latin1') }, /b.md is not UTF-8 text on line 2/],
+  ['a mistyped option', { 'b.md': region('include', 'pth = "note.txt"') }, /Is "pth" meant for it/],
+  [
+    'a mistyped renderer option',
+    { 'b.md': region('materialize', 'source = "a"\nrendrer = "b"') },
+    /Is "rendrer" meant/,
+  ],
   ['the tree transform', { 'b.md': region('tree') }, /leaves out: the "tree" transform/],
   ['the sql transform', { 'b.md': region('sql') }, /leaves out: the "sql" transform/],
   [
@@ -213,8 +221,28 @@ test.each([
     { ...NOTE, 'a.md': including('', '\n', 'b.md'), 'b.md': including() },
     'a.md:1: it includes b.md as that was before this run, so it may need another',
   ],
+  [{ ...NOTE, 'a.md': including('strat = 2') }, 'a.md:1: include has no option "strat". Did you mean "start"?'],
+  [
+    { ...NOTE, 'a.md': `# A\n${including()}`.replaceAll('\n', '\r') },
+    "a.md:1: this marker is only text: a line break (LF or CRLF) must follow a region's transform",
+  ],
   [NOTE, 'the project has no document: see [sources] in insitu.toml'],
 ])('what is allowed and probably a mistake gets a warning: %#', async (files, warning) => {
   const report = await sync(project(files));
   expect([said(report), report.diagnostics[0].severity]).toEqual([[warning], 'warning']);
+});
+
+test.each([
+  ['\ufeff---\na: 1\n---\n', 'the file starts with a byte order mark'],
+  ['--- \na: 1\n---\n', 'there are blanks after its first "---"'],
+])('front matter that queries do not see gets a warning: %j', async (text, why) => {
+  const table = { capabilities: ['renderer t'], code: ".renderer('t', {}, () => 'rows')" };
+  const files = {
+    'a.md': region('materialize', 'source = "sql"\nmodel = "m"\nrenderer = "t"'),
+    'b.md': text,
+    'insitu/models/m.sql': 'select 1',
+  };
+  expect(said(await sync(project(files, { table })))).toEqual([
+    `b.md:1: SQL models do not see this front matter: ${why}`,
+  ]);
 });

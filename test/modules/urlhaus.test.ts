@@ -184,6 +184,7 @@ test.each<[string, () => string | Buffer | Promise<Buffer>, string]>([
   ['an MD5', () => DIGEST.slice(32), ':1: it is an MD5'],
   ['two indicators on a line', () => `${URL} ${URL}`, ':1: a list has one indicator a line'],
   ['UTF-16 after UTF-8', () => `a.example\n${Buffer.from('b.example', 'utf16le')}`, ':2: it is not text, or it mixes'],
+  ['a list in Latin-1', () => Buffer.from('a.example\ncaf\xe9.example', 'latin1'), ':2: it is not valid UTF-8'],
   ['an endless line', () => 'a'.repeat(LINE_LENGTH + 1), ':1: the line has over a million characters'],
 ])('%s is an error that says where and why', async (_, content, cause) => {
   const feeds = written({ feed: await content() });

@@ -52,6 +52,8 @@ test('rules come once each from nested folders and named files, in any encoding,
     'bom.yar': `\ufeff${rule('bom').replaceAll('\n', '\r\n')}`,
     'le.yar': utf16('little'),
     'be.yar': utf16('big').swap16(),
+    'bare.yar': utf16('bare').subarray(2),
+    'cr.yar': `${rule('cr')}// note\n${rule('cr2')}`.replaceAll('\n', '\r'),
     'named.txt': rule('named'),
     'README.md': 'not a rule',
     '.git/old.yar': 'not a rule',
@@ -59,8 +61,8 @@ test('rules come once each from nested folders and named files, in any encoding,
   symlinkSync('..', join(rules, 'deep/loop'));
   const { findings, problems } = await scanWith([rules, join(rules, 'named.txt'), join(rules, 'a.yar')]);
   expect(problems).toEqual([]);
-  expect(findings.map(({ id }) => id)).toEqual(['big', 'bom', 'little', 'named', 'same', 'same']);
-  expect(new Set(findings.map(({ fingerprint }) => fingerprint)).size).toBe(6);
+  expect(findings.map(({ id }) => id)).toEqual(['bare', 'big', 'bom', 'cr', 'cr2', 'little', 'named', 'same', 'same']);
+  expect(new Set(findings.map(({ fingerprint }) => fingerprint)).size).toBe(9);
 });
 
 test('severity and description come from the metadata', async () => {

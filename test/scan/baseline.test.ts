@@ -68,7 +68,10 @@ test('a baseline that Windows has saved again reads the same', async () => {
 
 test.each([
   ['empty', '', /is empty/],
-  ['cut short', '{\n"schema": "outrigger/report/v1",\n"findings": [{"a" 1', /baseline.json:3: not valid JSON$/],
+  ['cut short', '{\n"schema": "outrigger/report/v1",\n"findings": [\n', /json:3: not valid JSON: it is cut short$/],
+  ['without a comma', '{\n"a": 1\n"b": 2}', /baseline.json:3: not valid JSON: expected ',' or '}'/],
+  ['half merged', '{\n"findings": [\n<<<<<<< HEAD\n{}\n]}', /baseline.json:3: not valid JSON: unexpected "<"$/],
+  ['after a banner', '\n> app@1.0.0 scan\n> outrigger scan\n{}', /baseline.json:2: not valid JSON: unexpected ">"$/],
   ['SARIF', '{"version": "2.1.0", "runs": []}', /is not a report: schema/],
 ])('a baseline that is %s is refused', async (_, content, message) => {
   await expect(scan(folder({ a: '' }), { baseline: saved(content) })).rejects.toMatchObject({

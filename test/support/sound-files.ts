@@ -1,9 +1,9 @@
 // A sound file of each kind that people write, with a field at every level.
-import { readConfig } from '../../src/cli/config-file.js';
-import { readProjectConfig } from '../../src/documents/project-config.js';
-import { readManifest as readArbitraitor } from '../../src/protocols/arbitraitor/manifest.js';
-import { readManifest as readInsitu } from '../../src/protocols/insitu/manifest.js';
-import { readManifest as readXila } from '../../src/protocols/xila/manifest.js';
+import { readConfig } from '../../build/cli/config-file.js';
+import { readProjectConfig } from '../../build/documents/project-config.js';
+import { readManifest as readArbitraitor } from '../../build/protocols/arbitraitor/manifest.js';
+import { readManifest as readInsitu } from '../../build/protocols/insitu/manifest.js';
+import { readManifest as readXila } from '../../build/protocols/xila/manifest.js';
 
 const XILA = `# Café
 id: flags

@@ -8,7 +8,7 @@ import { decodeName } from './names.js';
 import { FLAG } from './zip-local.js';
 
 export const STORED = 0;
-export const DEFLATED = 8;
+const DEFLATED = 8;
 const METHOD_NAMES: Readonly<Record<number, string>> = {
   1: 'shrink',
   6: 'implode',

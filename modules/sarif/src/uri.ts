@@ -8,7 +8,7 @@ export function isUrl(path: string): boolean {
   return SCHEME.test(path);
 }
 
-export function outerFile(path: string): string {
+function outerFile(path: string): string {
   return path.split(INTO_ARCHIVE, 1)[0] ?? path;
 }
 

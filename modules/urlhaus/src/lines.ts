@@ -1,8 +1,8 @@
 import { closeSync, openSync, readSync } from 'node:fs';
 import { CHUNK_BYTES, LINE_LENGTH } from './limits.js';
 
-/** A carriage return at the end of a chunk waits for the line feed that may follow. */
-const LINE_END = /\r*\n|\r(?!$)/;
+/** Text mode doubles the carriage return. Those at the end of a chunk wait for the line feed that may follow. */
+const LINE_END = /\r{0,2}\n|\r(?!\r?$)/;
 
 const PACKED: readonly (readonly [RegExp, string])[] = [
   [/^504b0[35]0[46]/, 'it is a zip archive. Unzip it, and pass the file inside'],

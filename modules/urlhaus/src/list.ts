@@ -13,6 +13,8 @@ const WITH_PORT = /^([^:]+|\[.+\]):\d{1,5}$/;
 export function readListLine(line: string): Keys[] {
   if (HEADING.test(line)) return [];
   const bare = line.replace(END_COMMENT, '').trim();
+  if (bare.includes('\ufffd'))
+    throw new Error('it is not valid UTF-8, so it would never match. Save the list as UTF-8');
   const [first = '', ...others] = refanged(bare.replace(/^"([^"]*)"$/, '$1').trim()).split(/\s+/);
   if (others.length === 0) return readIndicator(first);
   if (SINK.test(first)) return others.filter((name) => !OWN_NAME.test(name)).map(readHost);

@@ -1,6 +1,7 @@
 import { isIP } from 'node:net';
 import { domainToASCII } from 'node:url';
 import type { Indicator } from 'outrigger/arbitraitor';
+import { HOST_LENGTH } from './limits.js';
 
 /** What an indicator is found by. Every spelling of it, in a feed or in a question, has the same keys. */
 export interface Keys {
@@ -40,6 +41,7 @@ export function sha256Key(text: string): string | undefined {
 export function hostKey(text: string): string | undefined {
   // domainToASCII would stop at these, and keep what came before.
   if (/[/\\?#]/.test(text)) return undefined;
+  if (text.length > HOST_LENGTH) return undefined;
   return trimmedHost(domainToASCII(isIP(text) === 6 ? `[${text}]` : text)) || undefined;
 }
 
@@ -52,6 +54,7 @@ function trimmedHost(hostname: string): string {
 
 /** Nothing, if the text does not start with a scheme and a host. */
 export function urlKeys(text: string): Keys | undefined {
+  if (text.length > HOST_LENGTH && (URL_PARTS.exec(text)?.[2]?.length ?? 0) > HOST_LENGTH) return textKeys(text);
   let parsed: URL;
   try {
     parsed = new URL(text);

@@ -10,7 +10,7 @@ export interface RuleFile {
 }
 
 const RULE_ENDING = /\.yara?$/i;
-const COMMENT = /\/\/.*|\/\*[\s\S]*?\*\//g;
+const COMMENT = /\/\/.*|\/\*[\s\S]*?(?:\*\/|$)/g;
 
 /** Reads each file once, however many of `paths` lead to it. A path that leads to no rule is an error. */
 export function readRuleFiles(paths: readonly string[]): RuleFile[] {
@@ -20,7 +20,7 @@ export function readRuleFiles(paths: readonly string[]): RuleFile[] {
     const found = (isFolder ? [...filesUnder(given, new Set())] : [given]).map((path) => ({
       path,
       name: isFolder ? relative(given, path) : basename(path),
-      source: readSource(path),
+      source: withLineFeeds(readSource(path)),
     }));
     if (found.every(({ source }) => isBlank(source))) {
       throw new Error(`there are no rules in ${given}${isFolder ? ' (only .yar and .yara files are read)' : ''}`);
@@ -51,13 +51,18 @@ function* filesUnder(folder: string, visited: Set<string>): Generator<string> {
 function readSource(path: string): string {
   const bytes = readFileSync(path);
   const mark = bytes.toString('hex', 0, 2);
-  if (mark === 'fffe') return new TextDecoder('utf-16le').decode(bytes);
-  if (mark === 'feff') return new TextDecoder('utf-16be').decode(bytes);
+  if (mark === 'fffe' || bytes[1] === 0) return new TextDecoder('utf-16le').decode(bytes);
+  if (mark === 'feff' || bytes[0] === 0) return new TextDecoder('utf-16be').decode(bytes);
   if (isUtf8(bytes)) return new TextDecoder().decode(bytes);
   // A guess at the encoding could change the bytes of a pattern, which would then never match.
   const lines = bytes.toString('latin1').split('\n');
   const line = lines.findIndex((text) => !isUtf8(Buffer.from(text, 'latin1'))) + 1;
   throw new Error(`${path}:${line}: the text is not UTF-8; write other bytes as \\xNN`);
+}
+
+/** To the engine, a comment that ends in a bare carriage return goes on over the rules after it. */
+function withLineFeeds(source: string): string {
+  return source.includes('\n') ? source : source.replaceAll('\r', '\n');
 }
 
 /** The engine does not count its rules. Whatever is neither comment nor import is a rule, or fails to compile. */

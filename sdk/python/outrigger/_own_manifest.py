@@ -9,6 +9,17 @@ from typing import TypeVar
 T = TypeVar("T")
 
 
+def read_text(file: Path) -> str:
+    """Reads what the host does: UTF-8, or UTF-16 known by its mark or by the zero bytes of an ASCII start."""
+    head = file.read_bytes()[:2]
+    encoding = "utf-8"
+    if head == b"\xff\xfe" or head[1:] == b"\0":
+        encoding = "utf-16-le"
+    elif head == b"\xfe\xff" or head[:1] == b"\0":
+        encoding = "utf-16-be"
+    return file.read_text(encoding=encoding).removeprefix("\ufeff")
+
+
 def own_manifest(name: str, read: Callable[[str], T]) -> T:
     """Looks in the working directory, then upwards from the script and from there. Exits if that fails."""
     here = Path.cwd()
@@ -16,7 +27,7 @@ def own_manifest(name: str, read: Callable[[str], T]) -> T:
         file = folder / name
         if os.path.isfile(file):
             try:
-                return read(file.read_text(encoding="utf-8-sig"))
+                return read(read_text(file))
             except (OSError, ValueError) as error:
                 sys.exit(f"{file}: {error}")
     sys.exit(f"there is no {name} in the working directory, beside the script, or above either")

@@ -1,6 +1,10 @@
 import json
+import tempfile
 import unittest
+from itertools import product
+from pathlib import Path
 
+from outrigger._own_manifest import read_text
 from outrigger.xila._manifest import Manifest, read_manifest
 
 EXPECTED = Manifest("a", "analyzer", "1.0", "xila/v1")
@@ -13,6 +17,13 @@ class ManifestTest(unittest.TestCase):
             "schema:\r\n  xila/v1\r\ndescription: |\r\n  id: c\r\nruntime:\r\n  env:\r\n    kind: d"
         )
         self.assertEqual(read_manifest(text), EXPECTED)
+
+    def test_reads_every_encoding_that_the_host_does(self):
+        with tempfile.TemporaryDirectory() as folder:
+            file = Path(folder, "manifest")
+            for mark, encoding in product(("", "\ufeff"), ("utf-8", "utf-16-le", "utf-16-be")):
+                file.write_bytes(f"{mark}a\r\né\r".encode(encoding))
+                self.assertEqual(read_text(file), "a\né\n")
 
     def test_reads_json(self):
         self.assertEqual(read_manifest(json.dumps(vars(EXPECTED))), EXPECTED)

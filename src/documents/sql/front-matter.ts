@@ -22,6 +22,13 @@ export function typedFrontMatter(text: string): { fields: YamlMap; body: string 
   return { fields, body: rest.slice(closing.index + closing[0].length) };
 }
 
+/** Why queries do not see what was probably meant for front matter, if they do not. */
+export function whyHidden(text: string): string | undefined {
+  const [opening, mark, blanks] = /^(\ufeff)?---([ \t]+)?\r?\n/.exec(text) ?? [];
+  if (!opening || !(mark || blanks) || !CLOSING.test(text.slice(opening.length))) return undefined;
+  return mark ? 'the file starts with a byte order mark' : 'there are blanks after its first "---"';
+}
+
 function plainObject(map: YamlMap): Record<string, unknown> {
   return Object.fromEntries([...map].map(([key, value]) => [key, plain(value)]));
 }

@@ -1,6 +1,7 @@
 import { QUERY_TIMEOUT } from '../limits.js';
 import { ProjectError } from '../project-error.js';
 import { compile } from './compile.js';
+import { whyHidden } from './front-matter.js';
 import type { Contents, Query, Table } from './messages.js';
 import { bind } from './parameters.js';
 import { Thread } from './thread.js';
@@ -58,6 +59,14 @@ export class Models {
       if (!(error instanceof ProjectError)) throw error;
       throw new ProjectError(`SQL model ${JSON.stringify(name)}: ${error.message}`);
     }
+  }
+
+  /** The documents whose front matter the queries so far have missed, as they would in Insitu. */
+  doubts(): { path: string; line: number; message: string }[] {
+    return (this.#thread ? this.#source.documents : []).flatMap(({ path, source }) => {
+      const why = whyHidden(source);
+      return why ? { path, line: 1, message: `SQL models do not see this front matter: ${why}` } : [];
+    });
   }
 
   /** Fails the queries that are open, and all later ones. */

@@ -64,5 +64,6 @@ export function yamlValue(text: string, refuse: (cause: string, offset: number) 
   const options = { schema: 'failsafe', resolveKnownTags: false, uniqueKeys: false, prettyErrors: false };
   const { contents, errors } = parseDocument(text, options);
   const [error] = errors;
+  if (error?.code === 'RESOURCE_EXHAUSTION') refuse(`it nests more than ${DEEPEST} deep`, error.pos[0]);
   return error ? refuse(error.message, error.pos[0]) : visit(contents, 0);
 }

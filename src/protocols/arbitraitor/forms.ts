@@ -3,7 +3,7 @@ import { SEVERITIES } from '../xila/severity.js';
 import * as z from '../zod.js';
 
 export const INDICATOR_TYPES = ['url', 'domain', 'ip', 'sha256'] as const;
-export const CONFIDENCES = ['speculative', 'low', 'medium', 'high', 'confirmed'] as const;
+const CONFIDENCES = ['speculative', 'low', 'medium', 'high', 'confirmed'] as const;
 
 const count = z.int().check(z.gte(0));
 

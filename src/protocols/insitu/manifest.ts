@@ -26,7 +26,8 @@ const capability = z
     if (!targeted && target !== undefined) refuse('target', 'goes only with the modes "decorate" and "replace"');
     if (kind !== 'transform' && (mode === 'decorate' || mode === 'contribute'))
       refuse('mode', `can be "${mode}" only for a transform`);
-    const both = before.find((other) => after.includes(other));
+    const later = new Set(after);
+    const both = before.find((other) => later.has(other));
     if (both) refuse('after', `has "${both}", which is in "before" too`);
   });
 
@@ -42,7 +43,8 @@ function withoutRepeats<Item extends z.ZodType>(item: Item, keyOf: (item: z.outp
     .array(item)
     .superRefine((items, context) => {
       const keys = items.map(keyOf);
-      const index = keys.findIndex((key, at) => keys.indexOf(key) < at);
+      const seen = new Set<string>();
+      const index = keys.findIndex((key) => seen.has(key) || !seen.add(key));
       if (index >= 0) context.addIssue({ code: 'custom', path: [index], message: `repeats the ${keys[index]}` });
     })
     .default([]);
