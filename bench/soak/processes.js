@@ -1,0 +1,36 @@
+import { readdirSync, readFileSync } from 'node:fs';
+
+/** @param {string} path */
+function readProc(path) {
+  try {
+    return readFileSync(`/proc/${path}`, 'latin1');
+  } catch {
+    return '';
+  }
+}
+
+/** @param {number} pid @returns {number[]} */
+function descendantsOf(pid) {
+  const children = readProc(`${pid}/task/${pid}/children`).split(' ').filter(Boolean).map(Number);
+  return children.flatMap((child) => [child, ...descendantsOf(child)]);
+}
+
+/** The processes below this one, but for the host's watchdog, which is no plugin. */
+export function pluginProcesses() {
+  return descendantsOf(process.pid).filter((pid) => !readProc(`${pid}/cmdline`).includes('read -r line'));
+}
+
+/** @param {number} pid @param {NodeJS.Signals} signal */
+export function send(pid, signal) {
+  try {
+    return process.kill(pid, signal);
+  } catch {
+    return false;
+  }
+}
+
+/** The processes below this one, zombies too, and orphans that bear `marker`. @param {string} marker */
+export function countProcesses(marker) {
+  const marked = readdirSync('/proc').filter((pid) => /^\d+$/.test(pid) && readProc(`${pid}/cmdline`).includes(marker));
+  return new Set([...descendantsOf(process.pid), ...marked.map(Number)]).size;
+}
