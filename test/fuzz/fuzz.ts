@@ -1,5 +1,4 @@
-// Each property tries a fixed set of inputs. With FUZZ_SECONDS it tries new ones for that long, from FUZZ_SEED on:
-//   FUZZ_SECONDS=60 NODE_OPTIONS=--max-old-space-size=256 npx vitest run test/fuzz --maxWorkers 1
+// Each property tries a fixed set of inputs. With FUZZ_SECONDS it tries new ones for that long, from FUZZ_SEED on.
 import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
