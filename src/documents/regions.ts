@@ -98,7 +98,7 @@ function lineCounter(text: string): (offset: number) => number {
 
 function parseOptions(header: string, firstLine: number): Record<string, unknown> {
   const options = parseToml(
-    header.trimEnd(),
+    header.trimEnd().replaceAll('\r\n', '\n'),
     (cause, line) => new ProjectError(`the options of this region are not valid TOML: ${cause}`, firstLine + line - 1),
   );
   // Through JSON, so that dates become text.

@@ -13,6 +13,11 @@ test('a region has its transform, options, id and line', () => {
   ]);
 });
 
+test('an option of several lines has the same value in a file with CRLF', () => {
+  const text = region('a', 's = """\none\ntwo"""').replaceAll('\n', '\r\n');
+  expect(layoutOf(text).regions[0]?.options).toEqual({ s: 'one\ntwo' });
+});
+
 test.each([
   ['a fence', `\`\`\`md\n${region('a')}\`\`\`\n`],
   ['a longer fence around a shorter one', `~~~~\n~~~\n${region('a')}~~~~\n`],
