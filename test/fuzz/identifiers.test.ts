@@ -45,7 +45,9 @@ const allows = (glob: string, name: string): boolean =>
   !outcome(() => permitting([`fs:read:${glob}`])('fs:file:', name), ProjectError).error;
 
 function globsAgree(name: string, pieces: Piece[], matches: (glob: string, text: string) => boolean): void {
-  const globs = fc.array(fc.constantFrom(...PLAIN, ...pieces), { maxLength: 6 });
+  // With more choices, a permission may pass its size limit.
+  const fewChoices = (parts: Piece[]): boolean => parts.filter(([glob]) => /\{|\*\*/.test(glob)).length <= 3;
+  const globs = fc.array(fc.constantFrom(...PLAIN, ...pieces), { maxLength: 6 }).filter(fewChoices);
   const slip = fc.tuple(fc.nat(12), fc.nat(1), fc.constantFrom('', '', 'a', 'b', '/', '\n'));
   fuzz(
     `${name} matches what its regular expression does`,
