@@ -30,6 +30,10 @@ const program = new Command('outrigger')
   .version(ownVersion())
   .addHelpText('after', EXAMPLES)
   .showHelpAfterError('(add --help for usage)')
+  // The value of a mistyped option may hold a password.
+  .configureOutput({
+    outputError: (text, write) => write(text.replace(/^(error: unknown option '[^=\n]*)=.*'/s, "$1'")),
+  })
   .exitOverride();
 scanCommand(program);
 lookupCommand(program);

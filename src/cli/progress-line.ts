@@ -7,6 +7,8 @@ const ERASE = '\r\x1b[K';
 /** One line on stderr that is redrawn in place. It appears only on a terminal, and not at all in a short scan. */
 export class ProgressLine {
   latest: ScanProgress = { components: 0, bytes: 0, findings: 0, links: 0 };
+  /** A queued scan has nothing to count until a worker has taken it. */
+  waiting = false;
   readonly #timer: NodeJS.Timeout | undefined;
   #drawn = false;
 
@@ -30,7 +32,8 @@ export class ProgressLine {
 
   #draw(): void {
     const { components, bytes, findings } = this.latest;
-    const text = `Scanning: ${counted(components, 'file')}, ${byteSize(bytes)}, ${counted(findings, 'finding')}`;
+    const counts = `${counted(components, 'file')}, ${byteSize(bytes)}, ${counted(findings, 'finding')}`;
+    const text = this.waiting ? 'Waiting for a worker' : `Scanning: ${counts}`;
     // A line that wraps could not be erased.
     process.stderr.write(ERASE + text.slice(0, (process.stderr.columns || 80) - 1));
     this.#drawn = true;

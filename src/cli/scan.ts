@@ -91,6 +91,7 @@ async function runScan(build: string, flags: ScanFlags, signal: AbortSignal): Pr
   if (output !== undefined)
     requireWritable(output, [build, flags.config, flags.clamav, ...(flags.rules ?? []), ...(flags.feed ?? [])]);
   const line = new ProgressLine();
+  line.waiting = queue !== undefined;
   const hosting = hostingOptions(flags);
   signal.addEventListener('abort', () => line.end());
   const options = {
@@ -103,6 +104,7 @@ async function runScan(build: string, flags: ScanFlags, signal: AbortSignal): Pr
     onWarning: line.above(hosting.onWarning),
     onProgress: (progress: ScanProgress) => {
       line.latest = progress;
+      line.waiting = false;
     },
   };
   const reporter = format === 'text' || format === 'json' ? undefined : format;

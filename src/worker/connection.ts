@@ -39,28 +39,37 @@ export async function connect({ shown, connection }: Address, onError: (error: E
     retryStrategy: () => RECONNECT_DELAY,
     disconnectTimeout: 0,
   });
-  const failure = await new Promise<Error | undefined>((resolve) => {
-    setTimeout(resolve, CONNECT_TIMEOUT, new Error(`no answer within ${CONNECT_TIMEOUT / 1000} s`)).unref();
-    redis
-      .on('error', resolve)
-      .ping()
-      .then(() => resolve(undefined), resolve);
+  const failure = new Promise<never>((_, reject) => {
+    setTimeout(reject, CONNECT_TIMEOUT, new Error(`no answer within ${CONNECT_TIMEOUT / 1000} s`)).unref();
+    redis.on('error', reject);
   });
-  if (failure) {
+  try {
+    await Promise.race([failure, redis.ping()]);
+    const queue = new bullmq.Queue(QUEUE, { connection: redis }).on('error', () => {});
+    // A server may answer, and yet refuse BullMQ's start or our keys. BullMQ's worker would then retry without a pause.
+    await Promise.race([failure, Promise.all([queue.getJobCounts('waiting'), redis.exists(WORKERS_KEY)])]);
+    return { bullmq, redis, queue: queue.on('error', onError), close: () => redis.disconnect() };
+  } catch (error) {
     redis.disconnect();
-    throw unusable(shown, failure);
+    throw unusable(shown, error as Error);
   }
-  const queue = new bullmq.Queue(QUEUE, { connection: redis }).on('error', onError);
-  return { bullmq, redis, queue, close: () => redis.disconnect() };
 }
 
 /** A name with several addresses fails with an error for each, and no message of its own. */
 export const causeOf = (error: Error): string => messageOf(error instanceof AggregateError ? error.errors[0] : error);
 
+const ADVICE: readonly (readonly [cause: RegExp, hint: string])[] = [
+  [/NOAUTH|WRONGPASS/, 'Check the user and password in the URL.'],
+  [/NOPERM/, `Give the user this access: ~outrigger:* ~bull:${QUEUE}:* +@all -@dangerous +info`],
+  [/\bOOM\b/, "Raise the server's maxmemory, or free some of its memory."],
+  [/DB index/, 'Check the number of the database, at the end of the URL.'],
+  [/certificate|altnames/, "Check the server's certificate. For an authority of your own, set NODE_EXTRA_CA_CERTS."],
+  [/ECONNRESET|no answer|SSL|TLS/, 'Check that the server can be reached, and whether it takes redis:// or rediss://.'],
+];
+
 export function unusable(shown: string, error: Error): OutriggerError {
-  const cause = causeOf(error);
-  const hint = /NOAUTH|WRONGPASS/.test(cause)
-    ? 'Check the user and password in the URL.'
-    : 'Check that Redis or Valkey is running there, and can be reached from here.';
+  const cause = causeOf(error).replace(/ script: \w{40}.*/s, '');
+  const [, hint = 'Check that Redis or Valkey is running there, and can be reached from here.'] =
+    ADVICE.find(([pattern]) => pattern.test(cause)) ?? [];
   return new OutriggerError('setup', `cannot use the queue at ${shown}: ${cause}`, { hint });
 }

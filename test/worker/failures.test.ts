@@ -2,6 +2,7 @@ import { expect, test } from 'vitest';
 import { submit } from '../../build/worker/submit.js';
 import { MAIN, outrigger, start } from '../support/cli.js';
 import { checkLeaks } from '../support/leaks.js';
+import { needs } from '../support/needs.js';
 import { entriesOf, startRedis, startWorker, stopAll } from '../support/queue.js';
 import { folder, places, sdkModule } from '../support/scan.js';
 import { githubToken } from '../support/secrets.js';
@@ -101,6 +102,14 @@ test('with no worker, a scan says so, gives up in time, and takes its job back',
   expect(stderr).toContain(`Queued: no worker takes jobs from redis://127.0.0.1:${port}; waiting up to 1 s.`);
   expect(stderr).toContain('outrigger worker --queue');
   expect(await client().llen('bull:outrigger:wait')).toBe(0);
+});
+
+test('a terminal does not say "Scanning" while no worker has the job', async () => {
+  const { url } = await startRedis();
+  const command = [needs('script'), '-qec', '"$NODE" "$MAIN" scan app --queue "$URL" --wait 1', '/dev/null'] as const;
+  const { stdout } = await start(command, { env: { NODE: process.execPath, MAIN, URL: url, TERM: 'xterm' } }).ended;
+  expect(stdout).toContain('Waiting for a worker');
+  expect(stdout).not.toContain('Scanning');
 });
 
 test('a job that the server has lost is submitted again', async () => {

@@ -5,7 +5,7 @@ import { expect, test } from 'vitest';
 import { PACKAGE_ROOT } from '../../build/sandbox/own-package.js';
 import { parseAddress } from '../../build/worker/address.js';
 import { MAIN, start } from '../support/cli.js';
-import { freePort, startRedis } from '../support/queue.js';
+import { freePort, startRedis, startWorker } from '../support/queue.js';
 import { needsSandbox } from '../support/sandbox.js';
 import { folder } from '../support/scan.js';
 
@@ -76,6 +76,36 @@ test('with no server or a wrong password, both commands say so at once, without 
       expect(ending.stderr).not.toContain(PASSWORD);
     }
   }
+});
+
+test('a server that answers but refuses the work stops both commands, with advice that works', async () => {
+  await needsSandbox('auto');
+  const { port, client } = await startRedis();
+  const redis = client();
+  const url = `redis://team:${PASSWORD}@127.0.0.1:${port}`;
+  const allow = (access: string) => redis.acl('SETUSER', 'team', 'reset', 'on', `>${PASSWORD}`, ...access.split(' '));
+  const advised = '~outrigger:* ~bull:outrigger:* +@all -@dangerous +info';
+  for (const access of ['~* +@all -@dangerous', '~outrigger:* +@all', '~bull:* +@all']) {
+    await allow(access);
+    expect(
+      await Promise.all([run('scan', 'app', '--queue', url), run('worker', '--queue', url, '--root', '.')]),
+    ).toEqual([refusal(3, advised), refusal(3, advised)]);
+  }
+  await allow(advised);
+  const worker = await startWorker(url, folder({ 'app/a.txt': 'a' }));
+  expect(await run('scan', 'app', '--queue', url)).toMatchObject({ status: 0 });
+  worker.signal('SIGTERM');
+  expect((await worker.ended).stderr).not.toContain('queue error');
+
+  expect(await run('scan', 'app', '--queue', `${url}/99`)).toEqual(refusal(3, 'number of the database'));
+  await redis.config('SET', 'maxmemory', '1');
+  expect(await run('scan', 'app', '--queue', url)).toEqual(refusal(3, "Raise the server's maxmemory"));
+});
+
+test('a mistyped flag is named without its value', async () => {
+  const ending = await run('scan', 'app', `--queu=${await nowhere()}`);
+  expect(ending).toEqual(refusal(2, "unknown option '--queu'"));
+  expect(ending.stderr).not.toContain(PASSWORD);
 });
 
 test.each([
