@@ -43,7 +43,7 @@ test.each([
   ['a byte order mark and CRLF', Buffer.from('\ufeffjobs = 2\r\nfail_on = "low"\r\n')],
   ['UTF-16', Buffer.from('\ufeffjobs = 2\nfail_on = "low"', 'utf16le')],
 ])('a config saved with %s reads the same', (_, bytes) => {
-  expect(readConfig(configFile(bytes))).toEqual({ jobs: 2, failOn: 'low', plugins: {} });
+  expect(readConfig(configFile(bytes))).toEqual({ jobs: 2, failOn: 'low' });
 });
 
 test("a config's paths start from its own folder", async () => {
