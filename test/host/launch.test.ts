@@ -45,6 +45,7 @@ test('a missing working directory is named', async () => {
 test("setting one variable keeps PATH, and the host's other variables stay out", async () => {
   vi.stubEnv('HOST_SECRET', 'hunter2');
   const env = await sdk({ env: { GIVEN: 'yes' } }).call('environment', null);
-  expect(env).toMatchObject({ GIVEN: 'yes', PATH: expect.stringContaining('/bin'), HOME: env.TMPDIR });
+  const PATH = [...new Set(process.env.PATH?.split(':'))].filter((folder) => folder.startsWith('/')).join(':');
+  expect(env).toMatchObject({ GIVEN: 'yes', PATH, HOME: env.TMPDIR });
   expect(Object.keys(env).filter((name) => !/^(GIVEN|PATH|HOME|TMPDIR|PWD|LANG.*|LC_.*|TZ)$/.test(name))).toEqual([]);
 });
