@@ -1,15 +1,15 @@
 // Makes many calls over sandboxed pools whose plugins are killed, stalled and made to write garbage, and checks
 // that each call settles once and that nothing is left. The seed fixes the plan; the system still picks the timing.
+import { SANDBOX_MODES } from '../build/sandbox/permissions.js';
 import { describeSoak } from './soak/describe.js';
 import { soak } from './soak/run.js';
 
-const SANDBOXES = /** @type {const} */ (['auto', 'bubblewrap', 'landlock', 'off']);
 const FEWEST_CALLS = 1000;
 
 const [calls = 100_000, seed = 1] = process.argv.slice(2, 4).map(Number);
-const sandbox = SANDBOXES.find((name) => name === (process.argv[4] ?? 'auto'));
+const sandbox = SANDBOX_MODES.find((name) => name === (process.argv[4] ?? 'auto'));
 if (!Number.isInteger(calls) || calls < FEWEST_CALLS || !Number.isInteger(seed) || !sandbox) {
-  console.error(`Usage: node bench/soak.js [CALLS, at least ${FEWEST_CALLS}] [SEED] [${SANDBOXES.join('|')}]`);
+  console.error(`Usage: node bench/soak.js [CALLS, at least ${FEWEST_CALLS}] [SEED] [${SANDBOX_MODES.join('|')}]`);
   process.exit(2);
 }
 

@@ -1,4 +1,5 @@
 import { readdirSync, readFileSync } from 'node:fs';
+import { descendantsOf } from '../../build/host/process-tree.js';
 
 /** @param {string} path */
 function readProc(path) {
@@ -7,12 +8,6 @@ function readProc(path) {
   } catch {
     return '';
   }
-}
-
-/** @param {number} pid @returns {number[]} */
-function descendantsOf(pid) {
-  const children = readProc(`${pid}/task/${pid}/children`).split(' ').filter(Boolean).map(Number);
-  return children.flatMap((child) => [child, ...descendantsOf(child)]);
 }
 
 /** The processes below this one, but for the host's watchdog, which is no plugin. */

@@ -1,4 +1,4 @@
-import type { ScanProgress } from '../scan/options.js';
+import { NO_PROGRESS } from '../scan/options.js';
 import { byteSize, counted } from './terminal.js';
 
 const REDRAW = 100;
@@ -6,13 +6,14 @@ const ERASE = '\r\x1b[K';
 
 /** One line on stderr that is redrawn in place. It appears only on a terminal, and not at all in a short scan. */
 export class ProgressLine {
-  latest: ScanProgress = { components: 0, bytes: 0, findings: 0, links: 0 };
+  latest = NO_PROGRESS;
   /** A queued scan has nothing to count until a worker has taken it. */
-  waiting = false;
+  readonly #queued: boolean;
   readonly #timer: NodeJS.Timeout | undefined;
   #drawn = false;
 
-  constructor() {
+  constructor(queued: boolean) {
+    this.#queued = queued;
     if (process.stderr.isTTY && process.env.TERM !== 'dumb')
       this.#timer = setInterval(() => this.#draw(), REDRAW).unref();
   }
@@ -33,7 +34,7 @@ export class ProgressLine {
   #draw(): void {
     const { components, bytes, findings } = this.latest;
     const counts = `${counted(components, 'file')}, ${byteSize(bytes)}, ${counted(findings, 'finding')}`;
-    const text = this.waiting ? 'Waiting for a worker' : `Scanning: ${counts}`;
+    const text = this.#queued && this.latest === NO_PROGRESS ? 'Waiting for a worker' : `Scanning: ${counts}`;
     // A line that wraps could not be erased.
     process.stderr.write(ERASE + text.slice(0, (process.stderr.columns || 80) - 1));
     this.#drawn = true;

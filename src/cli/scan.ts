@@ -90,8 +90,7 @@ async function runScan(build: string, flags: ScanFlags, signal: AbortSignal): Pr
   const { format, output, failOn, queue } = flags;
   if (output !== undefined)
     requireWritable(output, [build, flags.config, flags.clamav, ...(flags.rules ?? []), ...(flags.feed ?? [])]);
-  const line = new ProgressLine();
-  line.waiting = queue !== undefined;
+  const line = new ProgressLine(queue !== undefined);
   const hosting = hostingOptions(flags);
   signal.addEventListener('abort', () => line.end());
   const options = {
@@ -104,7 +103,6 @@ async function runScan(build: string, flags: ScanFlags, signal: AbortSignal): Pr
     onWarning: line.above(hosting.onWarning),
     onProgress: (progress: ScanProgress) => {
       line.latest = progress;
-      line.waiting = false;
     },
   };
   const reporter = format === 'text' || format === 'json' ? undefined : format;

@@ -1,11 +1,9 @@
-import { OutriggerError } from '../rpc/error.js';
+import { OutriggerError, unicodeEscape } from '../rpc/error.js';
 import { EXIT } from './exit-codes.js';
 
 /** Control characters, and those that reorder the text around them. */
 const UNSAFE = /[\p{Cc}\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069]/gu;
 const SHORT_ESCAPES: Readonly<Record<string, string>> = { '\n': '\\n', '\r': '\\r', '\t': '\\t' };
-
-const unicodeEscape = (character: string): string => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`;
 
 /** Text from a plugin or a scanned file, as one line that cannot drive the terminal. */
 export function plain(text: string): string {

@@ -1,6 +1,5 @@
 import { type Admission, admission } from '../catalog/admission.js';
-import { watchAbort } from '../rpc/abort.js';
-import { OutriggerError } from '../rpc/error.js';
+import { throwIfAborted, watchAbort } from '../rpc/abort.js';
 import { isWithin } from '../sandbox/paths.js';
 import { Diagnostics } from './diagnostics.js';
 import { type Document, readDocument } from './document.js';
@@ -34,8 +33,7 @@ export async function syncWithChanges(
   const diagnostics = new Diagnostics();
   const documents: Document[] = [];
   const rendered = await diagnostics.attempt({}, () => runPass(root, options, admitting, documents, diagnostics));
-  if (options.signal?.aborted)
-    throw new OutriggerError('aborted', 'the work was aborted', { cause: options.signal.reason });
+  throwIfAborted(options.signal);
   if (rendered && !diagnostics.hasErrors && !options.check)
     await diagnostics.attempt({}, () => writeChanges(root, rendered));
 

@@ -1,11 +1,11 @@
 import { isUtf8 } from 'node:buffer';
 import { readFileSync, statSync } from 'node:fs';
-import { messageOf, OutriggerError } from '../rpc/error.js';
+import { messageOf, OutriggerError, unicodeEscape } from '../rpc/error.js';
 
 /** An error in a file that the user wrote, in the form that editors and terminals link to. */
 export function fileError(file: string, line: number | undefined, message: string, hint?: string): OutriggerError {
   // A message may quote the file, and so hold any character.
-  const shown = message.replace(/\p{Cc}/gu, (control) => `\\u${control.charCodeAt(0).toString(16).padStart(4, '0')}`);
+  const shown = message.replace(/\p{Cc}/gu, unicodeEscape);
   return new OutriggerError('setup', `${file}${line ? `:${line}` : ''}: ${shown}`, { hint });
 }
 

@@ -1,4 +1,4 @@
-import type { Fault } from './error.js';
+import { type Fault, OutriggerError } from './error.js';
 
 const watchers = new WeakMap<AbortSignal, Set<() => void>>();
 
@@ -24,4 +24,9 @@ function listen(signal: AbortSignal): Set<() => void> {
 
 export function abortedBy(signal: AbortSignal): Fault {
   return { code: 'aborted', what: 'the caller aborted it', cause: signal.reason };
+}
+
+/** For a job, between its steps. */
+export function throwIfAborted(signal: AbortSignal | undefined): void {
+  if (signal?.aborted) throw new OutriggerError('aborted', 'the work was aborted', { cause: signal.reason });
 }

@@ -93,6 +93,8 @@ export function clip(text: string): string {
   return text.length > QUOTED_TEXT ? `${text.slice(0, QUOTED_TEXT)}…` : text;
 }
 
+export const unicodeEscape = (unit: string): string => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`;
+
 export function duration(milliseconds: number): string {
   return milliseconds < 1000 ? `${Math.round(milliseconds)} ms` : `${Number((milliseconds / 1000).toFixed(1))} s`;
 }

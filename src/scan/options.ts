@@ -11,6 +11,8 @@ export interface ScanProgress {
   readonly links: number;
 }
 
+export const NO_PROGRESS: ScanProgress = { components: 0, bytes: 0, findings: 0, links: 0 };
+
 export interface ScanOptions extends Policy {
   /** Folders of plugins that run beside the bundled ones. */
   readonly modules?: readonly string[] | undefined;

@@ -1,8 +1,7 @@
 import { availableParallelism } from 'node:os';
 import { admission, type SandboxInForce } from '../catalog/admission.js';
 import type { Role } from '../catalog/listing.js';
-import { watchAbort } from '../rpc/abort.js';
-import { OutriggerError } from '../rpc/error.js';
+import { throwIfAborted, watchAbort } from '../rpc/abort.js';
 import { positive } from '../rpc/options.js';
 import type { ScanOptions } from './options.js';
 import type { Results } from './results.js';
@@ -27,9 +26,7 @@ export async function withRoster<Result>(
   const { signal } = options;
   const jobs = Math.ceil(positive('jobs', options.jobs ?? availableParallelism()));
   const admitting = await admission(options);
-  const checkpoint = (): void => {
-    if (signal?.aborted) throw new OutriggerError('aborted', 'the work was aborted', { cause: signal.reason });
-  };
+  const checkpoint = (): void => throwIfAborted(signal);
   const spool = new Spool();
   let roster: Roster | undefined;
   const unwatch = signal && watchAbort(signal, () => roster?.close());

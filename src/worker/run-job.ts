@@ -1,5 +1,5 @@
 import { messageOf, OutriggerError } from '../rpc/error.js';
-import type { ScanOptions, ScanProgress } from '../scan/options.js';
+import { NO_PROGRESS, type ScanOptions } from '../scan/options.js';
 import { scanAndRender } from '../scan/scan.js';
 import { type Answer, asFailure, checkJob, JOB_VERSION, type Scanned } from './job.js';
 import { locateBuild, type Root } from './root.js';
@@ -21,7 +21,7 @@ async function scanJob(data: unknown, root: Root, policy: WorkerPolicy): Promise
   const job = checkJob(data);
   const { only, exclude, targets, known, reporter } = job;
   const warnings: string[] = [];
-  let progress: ScanProgress = { components: 0, bytes: 0, findings: 0, links: 0 };
+  let progress = NO_PROGRESS;
   const options: ScanOptions = {
     ...{ ...policy, only, exclude, targets },
     onWarning: (message) => warnings.push(message),
@@ -30,12 +30,8 @@ async function scanJob(data: unknown, root: Root, policy: WorkerPolicy): Promise
       policy.onProgress?.(latest);
     },
   };
-  const place = { name: job.build, root: root.real };
-  const { report, efforts, rendered } = await scanAndRender(locateBuild(job, root), options, {
-    ...place,
-    reporter,
-    known: known && new Set(known),
-  });
+  const extras = { name: job.build, root: root.real, reporter, known: known && new Set(known) };
+  const { report, efforts, rendered } = await scanAndRender(locateBuild(job, root), options, extras);
   return {
     ...{ report, progress, efforts: [...efforts], warnings },
     rendered: rendered instanceof Error ? asFailure(rendered) : rendered?.toString('base64'),

@@ -2,6 +2,7 @@ import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { setTimeout as delay } from 'node:timers/promises';
 import { within } from '../host/deadline.js';
+import { throwIfAborted } from '../rpc/abort.js';
 import { OutriggerError } from '../rpc/error.js';
 import { readBaseline } from '../scan/baseline.js';
 import type { ScanOptions } from '../scan/options.js';
@@ -60,7 +61,7 @@ async function awaitAnswer(ticket: Ticket, shown: string, submission: Submission
   let holdUp = { state: 'running' as State, since: 0, told: false };
   let asking: Promise<Status> | undefined;
   for (;;) {
-    if (signal?.aborted) throw new OutriggerError('aborted', 'the work was aborted');
+    throwIfAborted(signal);
     // A question to a server that is away stays open until that is back, so it is not asked again.
     asking ??= ticket
       .status()

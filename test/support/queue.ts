@@ -5,6 +5,7 @@ import { once } from 'node:events';
 import { type AddressInfo, createServer } from 'node:net';
 import { Redis } from 'ioredis';
 import { expect, onTestFinished } from 'vitest';
+import { submit } from '../../build/worker/submit.js';
 import { MAIN, start } from './cli.js';
 import { needs } from './needs.js';
 import { needsSandbox } from './sandbox.js';
@@ -70,6 +71,9 @@ export async function startWorker(url: string, root: string, ...flags: string[])
   await Promise.race([worker.says('"started"'), worker.ended.then(({ stderr }) => expect.unreachable(stderr))]);
   return worker;
 }
+
+export const queued = (queue: string, build: string, options = {}) =>
+  submit(build, { queue, reporter: undefined, wait: 30, onWaiting: () => {}, ...options });
 
 /** Throws unless every line is JSON. */
 export const entriesOf = (log: string): Record<string, unknown>[] =>

@@ -1,16 +1,12 @@
 import { expect, test } from 'vitest';
-import { submit } from '../../build/worker/submit.js';
 import { MAIN, outrigger, start } from '../support/cli.js';
 import { checkLeaks } from '../support/leaks.js';
 import { needs } from '../support/needs.js';
-import { entriesOf, startRedis, startWorker, stopAll } from '../support/queue.js';
+import { entriesOf, queued, startRedis, startWorker, stopAll } from '../support/queue.js';
 import { folder, places, sdkModule } from '../support/scan.js';
 import { githubToken } from '../support/secrets.js';
 
 checkLeaks(stopAll);
-
-const queued = (queue: string, build: string, options = {}) =>
-  submit(build, { queue, reporter: undefined, wait: 60, onWaiting: () => {}, ...options });
 
 /** Flags for a worker with an analyzer that says "holding", and answers after `milliseconds`. */
 function holding(milliseconds: number): string[] {

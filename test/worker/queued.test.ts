@@ -3,19 +3,15 @@ import { join } from 'node:path';
 import { Queue } from 'bullmq';
 import { expect, test } from 'vitest';
 import { scanAndRender } from '../../build/scan/scan.js';
-import { submit } from '../../build/worker/submit.js';
 import { zip } from '../support/archives.js';
 import { outrigger, scanAsJson } from '../support/cli.js';
 import { checkLeaks } from '../support/leaks.js';
-import { entriesOf, startRedis, startWorker, stopAll } from '../support/queue.js';
+import { entriesOf, queued, startRedis, startWorker, stopAll } from '../support/queue.js';
 import { needsSandbox } from '../support/sandbox.js';
 import { folder, places, sdkModule } from '../support/scan.js';
 import { githubToken } from '../support/secrets.js';
 
 checkLeaks(stopAll);
-
-const queued = (queue: string, build: string, options = {}) =>
-  submit(build, { queue, reporter: undefined, wait: 30, onWaiting: () => {}, ...options });
 
 test('a queued scan gives the bytes and the exit code of a local one, in every format', async () => {
   const root = folder({

@@ -1,3 +1,4 @@
+import { lineAt } from '../../protocols/text-file.js';
 import { ProjectError } from '../project-error.js';
 import { readInside } from '../project-paths.js';
 import { modelFile } from './model-files.js';
@@ -40,7 +41,7 @@ export function compile(root: string, folder: string, name: string): { sql: stri
     const expanded = source.replace(JINJA, (_, double: string | undefined, single: string | undefined, at: number) => {
       const target = double ?? single;
       if (target === undefined) {
-        const place = `${file}:${source.slice(0, at).split('\n').length}`;
+        const place = `${file}:${lineAt(source, at)}`;
         throw new ProjectError(`Jinja templates are left out, and only {{ ref("name") }} is understood (${place})`);
       }
       try {

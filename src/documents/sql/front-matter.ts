@@ -1,3 +1,4 @@
+import { lineAt } from '../../protocols/text-file.js';
 import { ProjectError } from '../project-error.js';
 import type { YamlMap, YamlValue } from './spelling.js';
 import { yamlValue } from './yaml-value.js';
@@ -14,7 +15,7 @@ export function typedFrontMatter(text: string): { fields: YamlMap; body: string 
 
   const yaml = rest.slice(0, closing.index);
   function refuse(cause: string, offset: number): never {
-    const line = 1 + yaml.slice(0, Math.min(offset, yaml.length - 1)).split('\n').length;
+    const line = 1 + lineAt(yaml, Math.min(offset, yaml.length - 1));
     throw new ProjectError(`invalid YAML front matter: ${cause}`, line);
   }
   const fields = yamlValue(yaml, refuse) ?? new Map();

@@ -1,3 +1,4 @@
+import { unicodeEscape } from '../../rpc/error.js';
 import type { YamlScalar } from './yaml-scalar.js';
 
 export type YamlValue = YamlScalar | YamlValue[] | YamlMap;
@@ -25,8 +26,7 @@ export function jsonText(value: YamlValue): string {
     return `{${pairs.map(([key, item]) => `${jsonText(key)}: ${jsonText(item)}`).join(', ')}}`;
   }
   if (typeof value !== 'string') return typeof value === 'number' ? floatText(value) : String(value);
-  const coded = (unit: string): string => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`;
-  return JSON.stringify(value).replace(/[\u0080-\uffff]/g, coded);
+  return JSON.stringify(value).replace(/[\u0080-\uffff]/g, unicodeEscape);
 }
 
 function pythonLiteral(value: YamlValue): string {
